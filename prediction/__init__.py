@@ -1,0 +1,1 @@
+"""Features, algorithms and evaluation. No Django: DataFrames go in and come out."""

@@ -1,0 +1,193 @@
+"""What was known about each appointment when its call list was made.
+
+List time is the start of the calling day, or the moment of booking if that is later. Outcomes count from
+earlier days. Other bookings count once made, whatever became of them, because files do not say when a
+cancellation happened.
+"""
+
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from prediction.arrays import Floats, Ints, Mask
+from prediction.calendar import WorkingDays
+from prediction.catalogue import AGE_BANDS
+from prediction.columns import PREDICTOR
+from prediction.timeline import Timeline, combine
+
+DAY = 86_400
+CATEGORIES = ("specialty", "provider", "visit_type", "sex", "area", "insurance")
+LEAD_BANDS = (0, 2, 4, 8, 15, 30, 60, 120)
+WINDOWS = {"month": 30, "half_year": 182, "two_years": 730}
+# A patient's rate starts from that of a typical hospital and moves away as their own visits add up.
+PRIOR_RATE, PRIOR_VISITS = 0.2, 3
+# Had nobody rung, some of those who came after a reminder would have stayed away: one in four, if listed
+# patients miss 40% and a call halves that.
+MISS_BEHIND_REMINDED_VISIT = 0.25
+
+Columns = Iterator[tuple[str, Any]]
+
+
+def appointment_features(records: pd.DataFrame, asked: Mask, calendar: WorkingDays) -> pd.DataFrame:
+    """Features of the `asked` rows. `records` must hold those patients' and those days' other appointments."""
+    moments = _Moments(records, asked, calendar)
+    rows = records[asked]
+    features: dict[str, Any] = {}
+    from_other_rows = (group(records, moments) for group in (_attendance, _familiarity, _bookings))
+    for name, values in chain(_own(rows, moments, calendar), *from_other_rows):
+        features[name] = values if isinstance(values, pd.Categorical) else np.asarray(values, np.float32)
+    return pd.DataFrame(features, index=rows.index).assign(list_day=moments.list_day.astype("datetime64[s]"))
+
+
+def could_be_listed(records: pd.DataFrame) -> Mask:
+    """An appointment booked on its own day is on no call list."""
+    return ~(records["booked_at"] >= records["date"]).to_numpy()
+
+
+def was_reached(records: pd.DataFrame) -> Mask:
+    return records["reached"].to_numpy(bool) if "reached" in records else np.zeros(len(records), bool)
+
+
+class _Moments:
+    """Seconds since 1970: `day` and `booked` of every record, list time of the asked ones."""
+
+    def __init__(self, records: pd.DataFrame, asked: Mask, calendar: WorkingDays) -> None:
+        self.asked = asked
+        self.day = _seconds(records["date"])
+        self.has_booking = records["booked_at"].notna().to_numpy()
+        self.booked = np.where(self.has_booking, _seconds(records["booked_at"]), 0)
+        self.booked_day = self.booked // DAY * DAY
+        calling_day = _seconds(calendar.calling_day(records["date"][asked]))
+        self.list_time = np.maximum(calling_day, self.booked[asked])
+        self.list_day = self.list_time // DAY * DAY
+
+    def timeline(self, keys: Ints, moments: Ints, events: Mask) -> Timeline:
+        return Timeline(keys, moments, events, keys[self.asked])
+
+    def if_booked(self, values: Floats | Ints) -> Floats:
+        return np.where(self.has_booking[self.asked], values, np.nan)
+
+
+def _own(rows: pd.DataFrame, at: _Moments, calendar: WorkingDays) -> Columns:
+    day, booked = at.day[at.asked], at.booked[at.asked]
+    lead = at.if_booked((day - at.booked_day[at.asked]) / DAY)
+    for name in CATEGORIES:
+        yield name, pd.Categorical(rows[name])
+    for name in rows.columns[rows.columns.str.startswith(PREDICTOR)]:
+        yield name, pd.Categorical(rows[name])
+    yield "age", rows["age"]
+    yield "age_band", _bands(rows["age"].to_numpy(float), AGE_BANDS)
+    yield "duration_minutes", rows["duration_minutes"]
+    yield "time_of_day", rows["hour"]
+    yield "hour", _bands(rows["hour"].to_numpy(float), tuple(range(24)))
+    yield "weekday", _bands(rows["date"].dt.day_of_week.to_numpy(float), tuple(range(7)))
+    yield "month", _bands(rows["date"].dt.month.to_numpy(float), tuple(range(1, 13)))
+    yield "days_off_before", (day - _seconds(calendar.before(rows["date"]))) / DAY - 1
+    yield "days_off_after", (_seconds(calendar.after(rows["date"])) - day) / DAY - 1
+    yield "lead_days", lead
+    yield "lead_band", _bands(lead, LEAD_BANDS)
+    yield "whole_weeks_ahead", at.if_booked((lead % 7 == 0) * 1.0)
+    yield "booking_hour", at.if_booked(booked % DAY / 3600)
+
+
+def _attendance(records: pd.DataFrame, at: _Moments) -> Columns:
+    missed = (records["status"] == "no_show").to_numpy()
+    attended = (records["status"] == "attended").to_numpy()
+    unaided_misses = missed + MISS_BEHIND_REMINDED_VISIT * (attended & was_reached(records))
+    patient, now = combine(records["patient"]), at.list_day
+
+    outcomes = at.timeline(patient, at.day, missed | attended)
+    visits, misses = outcomes.count(now), outcomes.total(missed, now)
+    yield "visits", visits
+    yield "misses", misses
+    yield "past_rate", misses / np.maximum(visits, 1)
+
+    # Same-day visits are almost never missed, so they would make anybody look reliable.
+    planned = at.timeline(patient, at.day, (missed | attended) & could_be_listed(records))
+    planned_visits, planned_misses = planned.count(now), planned.total(unaided_misses, now)
+    yield "same_day_visits", visits - planned_visits
+    yield "miss_rate", _shrunk(planned_misses, planned_visits)
+    yield "evidence", planned_visits / (planned_visits + PRIOR_VISITS)
+    # Windows end at the last known outcome, so they do not empty when outcomes are uploaded late.
+    last_known = np.nan_to_num(planned.latest(at.day, now)).astype(np.int64)
+    for name, days in WINDOWS.items():
+        start = last_known - days * DAY
+        recent_misses = planned_misses - planned.total(unaided_misses, start)
+        yield f"miss_rate_{name}", _shrunk(recent_misses, planned_visits - planned.count(start))
+
+    here = at.timeline(combine(patient, records["specialty"]), at.day, missed | attended)
+    visits_here, misses_here = here.count(now), here.total(unaided_misses, now)
+    yield "past_rate_here", misses_here / np.maximum(visits_here, 1)
+    yield "miss_rate_here", _shrunk(misses_here, visits_here)
+
+    last_miss = at.timeline(patient, at.day, missed).latest(at.day, now)
+    yield "missed_last", last_miss == outcomes.latest(at.day, now)
+    yield "miss_recency", _recency(now, last_miss)
+
+    since = np.minimum(at.booked_day[at.asked], now)
+    misses_since = misses - outcomes.total(missed, since)
+    yield "misses_since_booking", at.if_booked(misses_since)
+    yield "visits_since_booking", at.if_booked(visits - outcomes.count(since) - misses_since)
+
+
+def _familiarity(records: pd.DataFrame, at: _Moments) -> Columns:
+    """Past appointments count here whether or not their outcome has been uploaded."""
+    cancelled = (records["status"] == "cancelled").to_numpy()
+    patient, now = combine(records["patient"]), at.list_day
+    past = at.timeline(patient, at.day, ~cancelled)
+    yield "is_new", past.count(now) == 0
+    yield "appointments", past.count(now)
+    yield "appointments_last_month", past.count(now) - past.count(now - 30 * DAY)
+    yield "appointment_recency", _recency(now, past.latest(at.day, now))
+    yield "appointments_here", at.timeline(combine(patient, records["specialty"]), at.day, ~cancelled).count(now)
+    yield "cancellations", at.timeline(patient, at.day, cancelled).count(now)
+
+
+def _bookings(records: pd.DataFrame, at: _Moments) -> Columns:
+    patient, booked = combine(records["patient"]), at.booked[at.asked]
+    itself = at.has_booking[at.asked] & (booked < at.list_time)
+
+    def made(*keys: pd.Series | Ints) -> Timeline:
+        return at.timeline(combine(*keys), at.booked, at.has_booking)
+
+    def others(timeline: Timeline) -> Floats:
+        return at.if_booked(timeline.count(at.list_time) - itself)
+
+    own = made(patient)
+    due = at.timeline(patient, at.day, at.has_booking).count(at.list_day)
+    yield "bookings_pending", others(own) - due
+    yield "bookings_since", at.if_booked(own.count(at.list_time) - own.count(np.minimum(booked + 1, at.list_time)))
+    yield "bookings_together", others(made(patient, at.booked_day))
+    same_day = made(patient, at.day)
+    yield "bookings_same_day", others(same_day)
+    yield "booked_again_for_day", others(same_day) > same_day.count(booked)
+
+    clinic = made(at.day, records["specialty"], records["provider"])
+    yield "day_load", others(clinic)
+    yield "place_in_queue", clinic.count(booked) / (others(clinic) + 1)
+    neighbours = made(at.day, records["specialty"], records["area"])
+    yield "area_load", others(neighbours)
+    yield "area_place_in_queue", neighbours.count(booked) / (others(neighbours) + 1)
+    yield "booked_in_batch", others(made(at.day, at.booked_day, records["specialty"], records["area"]))
+
+
+def _seconds(moments: Any) -> Ints:
+    return np.asarray(moments, "datetime64[s]").astype(np.int64)
+
+
+def _shrunk(misses: Floats, visits: Ints) -> Floats:
+    return (misses + PRIOR_RATE * PRIOR_VISITS) / (visits + PRIOR_VISITS)
+
+
+def _recency(now: Ints, then: Floats) -> Floats:
+    """Near 1 for yesterday, a half for two weeks ago, 0 for never."""
+    return np.nan_to_num(14 / (14 + (now - then) / DAY))
+
+
+def _bands(values: Floats, starts: tuple[int, ...]) -> pd.Categorical:
+    """Each value as the start of its band."""
+    codes = np.where(np.isnan(values), -1, np.searchsorted(starts, values, side="right") - 1)
+    return pd.Categorical.from_codes(codes, pd.Index([str(start) for start in starts]))

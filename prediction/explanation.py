@@ -1,0 +1,56 @@
+"""Why a risk is high: how far it falls when one topic's features are set to the hospital's average.
+
+This is the zero-input approximation of Shapley values. It needs only a model's scores, so it serves every algorithm.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from prediction.arrays import Floats
+from prediction.encoding import Encoder
+from prediction.targets import Target
+
+LEAST_EFFECT = 0.03  # in log-odds: about half a point of risk
+MOST_REASONS = 4
+BATCH_ROWS = 2_000
+
+Reason = dict[str, Any]
+
+
+def effects(log_odds: Callable[[Floats], Floats], matrix: Floats, encoder: Encoder, target: Target) -> pd.DataFrame:
+    """What each topic adds to each row's log-odds."""
+    topic_of_column = np.array([target.topic_of(source) for source in encoder.sources])
+    topics = list(dict.fromkeys(topic_of_column.tolist()))
+    averaged = np.array([np.zeros(len(topic_of_column), bool), *(topic_of_column == topic for topic in topics)])
+    batches = []
+    for start in range(0, len(matrix), BATCH_ROWS):
+        copies = np.where(averaged[:, None], encoder.means.astype(np.float32), matrix[start : start + BATCH_ROWS])
+        scores = log_odds(copies.reshape(-1, matrix.shape[1])).reshape(len(averaged), -1)
+        batches.append((scores[0] - scores[1:]).T)
+    return pd.DataFrame(np.vstack(batches), columns=topics)
+
+
+def importance(topic_effects: pd.DataFrame) -> dict[str, float]:
+    """Each topic's share of the variation in risk."""
+    spread = topic_effects.std(ddof=0)
+    return {str(topic): float(value / (spread.sum() or 1)) for topic, value in spread.items()}
+
+
+def reasons(topic_effects: pd.DataFrame, features: pd.DataFrame, target: Target) -> list[list[Reason]]:
+    """For each row, the topics that raise its risk most, with the facts needed to put them in words."""
+    facts = {
+        name: {fact: [None if np.isnan(value) else value for value in features[fact].tolist()] for fact in topic.facts}
+        for name, topic in target.topics.items()
+    }
+    topics, values = list(topic_effects.columns), topic_effects.to_numpy()
+    return [
+        [
+            {"topic": topics[at], **{fact: column[row] for fact, column in facts.get(topics[at], {}).items()}}
+            for at in strongest
+            if values[row, at] >= LEAST_EFFECT
+        ]
+        for row, strongest in enumerate(np.argsort(-values, axis=1)[:, :MOST_REASONS])
+    ]

@@ -1,0 +1,48 @@
+"""Fitted estimators and encoders as bytes. Loading runs no code from them."""
+
+import zipfile
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+import skops.io
+import xgboost
+
+from prediction import algorithms
+
+TRUSTED = [
+    "imblearn.ensemble._bagging.BalancedBaggingClassifier",
+    "imblearn.ensemble._easy_ensemble.EasyEnsembleClassifier",
+    "imblearn.ensemble._forest.BalancedRandomForestClassifier",
+    "imblearn.ensemble._weight_boosting.RUSBoostClassifier",
+    "imblearn.over_sampling._random_over_sampler.RandomOverSampler",
+    "imblearn.over_sampling._smote.base.SMOTE",
+    "imblearn.pipeline.Pipeline",
+    "imblearn.under_sampling._prototype_selection._random_under_sampler.RandomUnderSampler",
+    "prediction.encoding.OneHotEncoder",
+    "prediction.encoding.RateEncoder",
+    "sklearn.tree._tree.Tree",
+    "xgboost.core.Booster",
+    "xgboost.sklearn.XGBClassifier",
+]
+
+
+def dumps(fitted: Any) -> bytes:
+    return bytes(skops.io.dumps(fitted, compression=zipfile.ZIP_DEFLATED, compresslevel=1))
+
+
+def loads(data: bytes) -> Any:
+    return skops.io.loads(data, trusted=TRUSTED)
+
+
+def library_versions() -> dict[str, str]:
+    versions = {name: version(name) for name in ("scikit-learn", "imbalanced-learn", "numpy", "skops")}
+    return {**versions, "xgboost": xgboost.__version__}
+
+
+def check_values(fitted: Any) -> list[float]:
+    """An estimator's scores for a fixed, made-up input. They change if a new library reads it differently."""
+    if not hasattr(fitted, "n_features_in_"):
+        return []
+    matrix = np.sin(np.arange(4 * fitted.n_features_in_, dtype=np.float32)).reshape(4, -1)
+    return list(algorithms.score(fitted, matrix).tolist())
