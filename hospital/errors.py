@@ -1,0 +1,2 @@
+class UserError(Exception):
+    """Something that a person can put right. Its text is shown to them, in one line, as it is."""

@@ -1,0 +1,30 @@
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.core.management import CommandParser
+
+from hospital.commands import SiteCommand
+from hospital.errors import UserError
+from hospital.models import Site
+
+
+class Command(SiteCommand):
+    help = "Show the site's settings, changing those that are given."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--name")
+        parser.add_argument("--country", type=str.upper, help="a two-letter code, such as CL")
+        parser.add_argument("--time-zone", help="such as America/Santiago")
+        parser.add_argument("--language", help="en or es")
+
+    def handle(self, **options: Any) -> None:
+        site, names = Site.current(), ("name", "country", "time_zone", "language")
+        for name in names:
+            if options[name] is not None:
+                try:
+                    setattr(site, name, Site._meta.get_field(name).clean(options[name], site))  # type: ignore[union-attr]
+                except ValidationError as error:
+                    raise UserError(f"{name}: {error.messages[0]}") from error
+        site.save()
+        for name in names:
+            self.stdout.write(f"{name}: {getattr(site, name)}")

@@ -1,0 +1,161 @@
+from datetime import date, datetime
+from functools import cached_property
+from typing import Any, ClassVar, Self
+from zoneinfo import ZoneInfo
+
+from django.conf import settings
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.contrib.auth.hashers import make_password
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from hospital import places
+from hospital.errors import UserError
+from hospital.roles import ADMIN_APPS, ALLOWED, Action, Role
+from hospital.text import squash
+
+
+class SingleRow(models.Model):
+    """Settings that a site has one of. Until they are saved, the defaults stand."""
+
+    id = models.PositiveSmallIntegerField(primary_key=True, default=1, editable=False)
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return str(self._meta.verbose_name).capitalize()
+
+    @classmethod
+    def current(cls) -> Self:
+        return cls._default_manager.first() or cls()
+
+
+class Site(SingleRow):
+    name = models.CharField(_("hospital's name"), max_length=120)
+    country = models.CharField(
+        _("country"),
+        max_length=2,
+        choices=places.countries,
+        help_text=_("Sets public holidays, phone numbers and the order of day and month."),
+    )
+    time_zone = models.CharField(_("time zone"), max_length=60, choices=places.time_zones)
+    language = models.CharField(_("language"), max_length=5, choices=settings.LANGUAGES, default="en")
+    call_days_ahead = models.PositiveSmallIntegerField(
+        _("working days ahead to call"),
+        default=1,
+        validators=[MinValueValidator(1), MaxValueValidator(10)],
+        help_text=_("Retrain after changing this: models learn from what is known on the calling day."),
+    )
+
+    class Meta:
+        verbose_name = verbose_name_plural = _("site settings")
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.time_zone or "UTC")
+
+    def now(self) -> datetime:
+        return timezone.now().astimezone(self.zone)
+
+    def today(self) -> date:
+        return self.now().date()
+
+
+class Closure(models.Model):
+    date = models.DateField(_("date"), unique=True)
+    reason = models.CharField(_("reason"), max_length=120, blank=True)
+
+    class Meta:
+        verbose_name, verbose_name_plural = _("closure"), _("closures")
+        ordering = ["-date"]
+
+    def __str__(self) -> str:
+        return str(self.date)
+
+
+class Specialty(models.Model):
+    key = models.TextField(unique=True)  # the same for every spelling
+    name = models.TextField()  # as first seen; models know a specialty by it
+
+    class Meta:
+        ordering = ["key"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @staticmethod
+    def key_of(name: str) -> str:
+        return squash(name) or name
+
+    @classmethod
+    def named(cls, name: str) -> "Specialty":
+        if found := cls.objects.filter(key=cls.key_of(name)).first():
+            return found
+        known = ", ".join(cls.objects.values_list("name", flat=True))
+        raise UserError(_("There is no specialty “%(name)s”. There are: %(known)s.") % {"name": name, "known": known})
+
+
+class UserManager(BaseUserManager["User"]):
+    def set_up(self, username: str, role: str, password: str | None) -> "User":
+        values = {"role": role, "password": make_password(password), "is_active": True}
+        return self.update_or_create(username=username, defaults=values)[0]
+
+    def create_superuser(self, username: str, password: str | None = None, **unused: Any) -> "User":
+        return self.set_up(username, Role.ADMINISTRATOR, password)
+
+
+class User(AbstractBaseUser):
+    username = models.CharField(_("username"), max_length=150, unique=True)
+    email = models.EmailField(_("email"), blank=True)
+    role = models.CharField(_("role"), max_length=20, choices=Role, default=Role.AGENT)
+    is_active = models.BooleanField(_("may sign in"), default=True)
+
+    specialties = models.ManyToManyField(
+        Specialty,
+        verbose_name=_("limited to specialties"),
+        blank=True,
+        help_text=_("Choose none to give them every specialty."),
+    )
+
+    objects: ClassVar[UserManager] = UserManager()
+    USERNAME_FIELD = "username"
+    REQUIRED_FIELDS = ["email"]
+
+    class Meta:
+        verbose_name, verbose_name_plural = _("person"), _("people")
+
+    def may(self, action: Action) -> bool:
+        return self.is_active and action in ALLOWED[self.role]
+
+    @cached_property
+    def specialty_ids(self) -> list[int] | None:
+        """None where the person is not limited."""
+        return list(self.specialties.values_list("pk", flat=True)) or None
+
+    # The Django admin asks these three.
+
+    @property
+    def is_staff(self) -> bool:
+        return self.may(Action.TRAIN)
+
+    def has_module_perms(self, app_label: str) -> bool:
+        return self.may(ADMIN_APPS.get(app_label, Action.ADMINISTER))
+
+    def has_perm(self, permission: str, obj: Any = None) -> bool:
+        return self.has_module_perms(permission.partition(".")[0])
+
+
+class AuditEntry(models.Model):
+    """The database refuses to change or delete these."""
+
+    at = models.DateTimeField(_("when"), default=timezone.now, db_index=True)
+    username = models.CharField(_("who"), max_length=150)
+    action = models.CharField(_("what"), max_length=60)
+    detail = models.TextField(_("detail"), blank=True)
+    patients = models.TextField(blank=True)  # row numbers between spaces; never the hospital's ids
+
+    class Meta:
+        verbose_name, verbose_name_plural = _("audit entry"), _("audit log")
