@@ -1,0 +1,1 @@
+"""Files of any format as sheets of text, and tables as files."""

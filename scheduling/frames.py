@@ -1,0 +1,47 @@
+"""Query results as DataFrames, without making a Python object of each row."""
+
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+from django.db import connection, models
+from django.db.models import F, QuerySet
+from django.db.models.functions import Cast
+
+BATCH_ROWS = 50_000
+TYPES = {
+    models.BooleanField: "boolean",
+    models.IntegerField: "Int64",
+    models.ForeignKey: "Int64",
+    models.FloatField: "float64",
+}
+READ_AS_TEXT = (models.DateField, models.TimeField, models.JSONField)
+
+
+def read_frame(rows: QuerySet[Any], *names: str, **renamed: str) -> pd.DataFrame:
+    """Dates, times and JSON come as their text."""
+    paths = {name: name for name in names} | renamed
+    fields = [rows.query.chain().resolve_ref(path).output_field for path in paths.values()]
+    columns = [
+        Cast(path, models.TextField()) if isinstance(field, READ_AS_TEXT) else F(path)
+        for path, field in zip(paths.values(), fields, strict=True)
+    ]
+    types = {name: dtype_of(field) for name, field in zip(paths, fields, strict=True)}
+    batches = []
+    with connection.chunked_cursor() as cursor:
+        cursor.execute(*rows.values_list(*columns).query.sql_with_params())
+        while batch := cursor.fetchmany(BATCH_ROWS):
+            table = pa.table([pa.array(column) for column in zip(*batch, strict=True)], list(paths))
+            batches.append(table.to_pandas().astype(types))
+    return pd.concat(batches or [pd.DataFrame(columns=list(paths)).astype(types)], ignore_index=True)
+
+
+def read_rows(model: type[models.Model], ids: pd.Series) -> pd.DataFrame:
+    """Every column of these rows, in this order."""
+    names = [field.attname for field in model._meta.concrete_fields]
+    rows = read_frame(model._default_manager.filter(pk__among=ids.tolist()), *names)
+    return rows.set_index("id", drop=False).loc[ids].set_axis(ids.index)
+
+
+def dtype_of(field: Any) -> Any:
+    return next((dtype for kind, dtype in TYPES.items() if isinstance(field, kind)), "str")

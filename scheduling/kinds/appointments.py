@@ -1,0 +1,110 @@
+"""Appointments: their columns, and what a newer file may change."""
+
+from typing import Any
+
+import pandas as pd
+from django.utils.translation import gettext_lazy as _
+
+from scheduling.kinds.kind import PATIENT_ID, Field, Kind, Report
+from scheduling.models import Appointment, Presence, Status
+from scheduling.phone_numbers import SEPARATOR
+from scheduling.reading import dates, ids, statuses, values
+from scheduling.reading.cells import Context
+from scheduling.reading.problems import Effect
+
+BOOKED, CANCELLED, WITHDRAWN = Status.BOOKED.value, Status.CANCELLED.value, Presence.WITHDRAWN.value
+MOST_DAYS_REPORTED = 400
+
+FIELDS = {
+    "appointment_id": Field(_("Appointment id"), ids.read_record_id, identifies=True),
+    **PATIENT_ID,
+    "date": Field(_("Date"), dates.read_day, required=True, has_dates=True),
+    "time": Field(_("Time"), dates.read_time),
+    "status": Field(_("Status"), statuses.read_status),
+    "booked_at": Field(_("When it was booked"), dates.read_moment, has_dates=True),
+    "specialty": Field(_("Specialty"), values.read_text),
+    "provider": Field(_("Clinician"), values.read_text),
+    "visit_type": Field(_("Visit type"), values.read_text),
+    "duration_minutes": Field(_("Length in minutes"), values.read_minutes),
+    "arrived_at": Field(_("Arrival time"), dates.read_time_or_moment, has_dates=True),
+    "name": Field(_("Name"), values.read_text, joined_by=" "),
+    "phone": Field(_("Phone"), values.read_phones, joined_by=SEPARATOR),
+    "email": Field(_("Email"), values.read_email),
+    "birth_date": Field(_("Date of birth"), dates.read_birth_date, has_dates=True),
+    "age": Field(_("Age"), values.read_age),
+    "sex": Field(_("Sex"), values.read_sex),
+    "area": Field(_("Area"), values.read_text),
+    "insurance": Field(_("Insurance"), values.read_text),
+}
+
+
+class Appointments(Kind):
+    name = "appointments"
+    label = _("Appointments")
+    model = Appointment
+    fields = FIELDS
+    id_field = "appointment_id"
+    identity = ("patient_id", "date")
+    details = ("time", "specialty_id")
+    state = ("status",)
+    from_headings = ("date", "specialty", "provider")
+    defaults = {"status": BOOKED, "presence": Presence.LISTED.value}
+
+    def check(self, rows: pd.DataFrame, context: Context, report: Report) -> pd.DataFrame:
+        for name, cause in (
+            ("booked_at", _("booked after the appointment")),
+            ("birth_date", _("born after the appointment")),
+        ):
+            if name in rows:
+                impossible = rows[name].str.slice(0, 10) > rows["date"]
+                report(Effect.ODD, rows.index[impossible], name, str(cause))
+                rows[name] = rows[name].mask(impossible)
+        if "said_no" in rows:  # "Attended: no" about tomorrow only means not yet
+            rows["status"] = rows["status"].mask(
+                rows.pop("said_no") & (rows["date"] >= context.today.isoformat()), BOOKED
+            )
+        return super().check(rows, context, report)
+
+    def reconcile(self, stored: pd.DataFrame, given: pd.DataFrame, is_repeat: bool) -> pd.DataFrame:
+        """A schedule that still shows an appointment as booked is older than its outcome, and only fills gaps."""
+        is_booked, withdrawn = _is_booked(given), stored["presence"] == WITHDRAWN
+        rebooked = (stored["status"] == CANCELLED) & (given["date"] > stored["date"]) & (not is_repeat)
+        revived = is_booked & (rebooked | withdrawn)
+        outdated = (is_booked & (stored["status"] != BOOKED) & ~revived) | is_repeat
+        said = given.mask(stored.notna().to_numpy() & outdated.to_numpy()[:, None])
+        status = said["status"].mask(revived, BOOKED).fillna(stored["status"])
+        return said.assign(
+            status=status, presence=stored["presence"].where(withdrawn & (status == CANCELLED), Presence.LISTED.value)
+        )
+
+    def find_missing(self, stored: pd.DataFrame, given: pd.DataFrame) -> list[int]:
+        """Booked appointments that a schedule of their day and specialty leaves out."""
+        earlier = (
+            stored[["id", "date", "specialty_id", "added_by_id"]]
+            .set_index("id")
+            .reindex(given["id"])
+            .set_axis(given.index)
+        )
+        moved_in = earlier["date"].notna() & (earlier["date"] != given["date"])
+        days = given["date"][_is_booked(given) & ~moved_in].unique()
+        specialties = given["specialty_id"].fillna(earlier["specialty_id"]).fillna(0).unique()
+        covered = stored["specialty_id"].fillna(0).isin(specialties)
+        if len(specialties) > 1:  # a whole schedule can lose a specialty's only appointment; one specialty's cannot
+            covered |= stored["added_by_id"].isin(earlier["added_by_id"].dropna().unique())
+        missing = (
+            covered
+            & stored["date"].isin(days)
+            & (stored["status"] == BOOKED)
+            & ~stored["id"].isin(given["id"].dropna())
+        )
+        return stored["id"][missing].tolist()
+
+    def summary(self, given: pd.DataFrame) -> dict[str, Any]:
+        days = given["date"][_is_booked(given)]
+        return {
+            "schedule_days": sorted(days.unique().tolist())[-MOST_DAYS_REPORTED:] if len(days) > len(given) / 2 else []
+        }
+
+
+def _is_booked(given: pd.DataFrame) -> pd.Series:
+    return given["status"].fillna(BOOKED) == BOOKED

@@ -1,0 +1,79 @@
+"""What has to be declared for the importer to take a kind of record."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+from django.db.models import Model, QuerySet
+from django.utils.translation import gettext_lazy as _
+
+from scheduling.reading import ids, values
+from scheduling.reading.cells import Context, Parser
+from scheduling.reading.problems import Effect
+
+Report = Callable[[Effect, pd.Index, str, str], None]  # the rows, the field and the cause
+
+
+@dataclass(frozen=True)
+class Field:
+    label: Any
+    read: Parser
+    required: bool = False
+    identifies: bool = False  # a row cannot be used if this is there and odd
+    has_dates: bool = False
+    joined_by: str | None = None  # set where several columns may make up the field
+    exported: bool = True
+
+
+class Kind:
+    """A subclass declares the columns, and overrides a rule where its records need their own."""
+
+    name: str
+    label: Any
+    model: type[Model]
+    fields: dict[str, Field]
+    id_field = "record_id"  # stored as `code`
+    # Without an id, a record is its `identity`, and as many of its `details` as both sides have.
+    identity: tuple[str, ...] = ("patient_id",)
+    details: tuple[str, ...] = ()
+    state: tuple[str, ...] = ()  # tells look-alike repeats apart, but may change
+    from_headings: tuple[str, ...] = ()  # fields that a title or a section row may give
+    defaults: dict[str, str] = {}
+
+    @property
+    def required(self) -> list[str]:
+        return [name for name, field in self.fields.items() if field.required]
+
+    @property
+    def columns(self) -> list[str]:
+        return [name for name, field in self.fields.items() if field.exported]
+
+    def records(self) -> QuerySet[Any]:
+        return self.model._default_manager.all()
+
+    def check(self, rows: pd.DataFrame, context: Context, report: Report) -> pd.DataFrame:
+        """Rules across the fields of one row."""
+        if "check_digit" in rows:
+            digit = rows.pop("check_digit").where(~rows["patient_id"].str.contains("-"))
+            rows["patient_id"] = (rows["patient_id"] + "-" + digit).fillna(rows["patient_id"])
+            rows["from_number_cell"] &= digit.isna()
+        return rows
+
+    def reconcile(self, stored: pd.DataFrame, given: pd.DataFrame, is_repeat: bool) -> pd.DataFrame:
+        """What the given rows may say about the stored ones. A file that comes a second time only fills gaps."""
+        return given.mask(stored.notna()) if is_repeat else given
+
+    def find_missing(self, stored: pd.DataFrame, given: pd.DataFrame) -> list[int]:
+        """The stored records that the file should have held. `given.id` is each row's match."""
+        return []
+
+    def summary(self, given: pd.DataFrame) -> dict[str, Any]:
+        """More for the upload's report."""
+        return {}
+
+
+PATIENT_ID = {
+    "patient_id": Field(_("Patient id"), ids.read_id, required=True),
+    "check_digit": Field(_("Check digit of the id"), values.read_text, exported=False),
+}

@@ -1,0 +1,22 @@
+import json
+from typing import Any
+
+from django.db.models import Field, ForeignObject, Lookup
+
+
+@Field.register_lookup
+@ForeignObject.register_lookup
+class Among(Lookup):
+    """`in` for a list of any length: it travels as one parameter."""
+
+    lookup_name = "among"
+    prepare_rhs = False
+
+    def as_sqlite(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+        column, parameters = self.process_lhs(compiler, connection)
+        return f"{column} IN (SELECT value FROM json_each(%s))", [*parameters, json.dumps(self.rhs, default=str)]
+
+    def as_postgresql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+        column, parameters = self.process_lhs(compiler, connection)
+        values = f"SELECT json_array_elements_text(%s::json)::{self.lhs.output_field.cast_db_type(connection)}"
+        return f"{column} IN ({values})", [*parameters, json.dumps(self.rhs, default=str)]

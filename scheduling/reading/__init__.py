@@ -1,0 +1,1 @@
+"""Sheets of text as rows in the canonical columns."""

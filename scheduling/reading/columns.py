@@ -1,0 +1,88 @@
+"""Decide which field each column holds."""
+
+from collections import defaultdict
+
+import pandas as pd
+from django.utils.translation import gettext as _
+
+from hospital.errors import UserError
+from scheduling.kinds import Kind
+from scheduling.reading import statuses, vocabulary
+from scheduling.reading.choices import AUDIT_GROUP, IGNORE, PREDICTOR, Choices, Question, chosen
+from scheduling.reading.layout import header_meanings
+
+UNDECIDED = ""
+IDENTIFYING = ("patient_id", "name", "phone", "email", "birth_date")
+
+
+def check_choices(kind: Kind, choices: Choices) -> None:
+    allowed = [*kind.fields, PREDICTOR, AUDIT_GROUP, IGNORE]
+    for field in choices.columns.values():
+        if field not in allowed:
+            raise UserError(
+                _("“%(field)s” is not a field. Choose from: %(fields)s.")
+                % {"field": field, "fields": ", ".join(allowed)}
+            )
+
+
+def map_columns(kind: Kind, samples: dict[str, pd.Series], choices: Choices) -> tuple[dict[str, str], list[Question]]:
+    """Each header's field, IGNORE or UNDECIDED: as the user says, or by its canonical name, or by a synonym."""
+    told = {header: chosen(choices.columns, header) for header in samples}
+    mapping = {header: field for header, field in told.items() if field}
+    questions = _refusals(mapping)
+
+    def is_free(field: str) -> bool:
+        return field in kind.fields and (kind.fields[field].joined_by is not None or field not in mapping.values())
+
+    mapping |= {header: header for header in samples if header not in mapping and is_free(header)}
+    options = {header: header_meanings(header) for header in samples if header not in mapping}
+    for header, fields in options.items():
+        if fields == ["name"] and samples[header].str.contains(r"\d").sum() > len(samples[header]) / 2:
+            options[header] = ["patient_id"] if vocabulary.key(header) in ("patient", "paciente") else fields
+    mapping |= {header: fields[0] for header, fields in options.items() if len(fields) == 1 and is_free(fields[0])}
+    for header, fields in options.items():
+        if header not in mapping:
+            free = [field for field in fields if is_free(field)]
+            if len(free) > 1:
+                text = _("Column “%(column)s” could be %(fields)s. Which is it?")
+                questions.append(Question("columns", text % {"column": header, "fields": " / ".join(free)}))
+            # Beside a patient's id, "ID" could still be a row number, so only a required field is filled this way.
+            mapping[header] = (
+                UNDECIDED if len(free) > 1 else free[0] if free and kind.fields[free[0]].required else IGNORE
+            )
+
+    claims = defaultdict(list)
+    for header, field in mapping.items():
+        if field in kind.fields and kind.fields[field].joined_by is None:
+            claims[field].append(header)
+    for field, headers in claims.items():
+        if len(headers) > 1:
+            text = _("Columns %(columns)s could each be %(field)s. Which one is it?")
+            questions.append(
+                Question("columns", text % {"columns": ", ".join(f"“{name}”" for name in headers), "field": field})
+            )
+            mapping |= dict.fromkeys(headers, UNDECIDED)
+
+    if is_free("status") and "status" not in claims:
+        for header, values in samples.items():
+            if not told[header] and mapping[header] == IGNORE and _looks_like_statuses(values):
+                questions.append(Question("columns", _("Column “%s” looks like the status. Is it?") % header))
+                mapping[header] = UNDECIDED
+    return {header: mapping[header] for header in samples}, questions
+
+
+def _refusals(mapping: dict[str, str]) -> list[Question]:
+    questions = []
+    for header, field in mapping.items():
+        if field == PREDICTOR and vocabulary.has_word("protected", header):
+            text = _("“%s” cannot be a predictor: race, ethnicity and religion never are. It can be an audit group.")
+            questions.append(Question("columns", text % header))
+        elif field in (PREDICTOR, AUDIT_GROUP) and set(header_meanings(header)) & set(IDENTIFYING):
+            questions.append(
+                Question("columns", _("“%s” identifies patients, so it is kept out of models and reports.") % header)
+            )
+    return questions
+
+
+def _looks_like_statuses(values: pd.Series) -> bool:
+    return bool(len(values)) and sum(statuses.recognise(text) is not None for text in values) > len(values) / 2

@@ -1,0 +1,1 @@
+"""Canonical rows as stored records."""

@@ -1,0 +1,175 @@
+"""Store what a file says: all of it, or none."""
+
+import json
+from collections import Counter
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from django.db import IntegrityError
+from django.utils.translation import gettext as _
+
+from hospital import audit
+from scheduling.frames import dtype_of, read_rows
+from scheduling.kinds import KINDS, Kind
+from scheduling.models import Appointment, Presence, Revision, Status, Upload
+from scheduling.reading.problems import Effect
+from scheduling.reading.reader import Progress, Reading
+from scheduling.storing import matching
+from scheduling.storing.patients import Patients
+from scheduling.storing.revisions import RecordsChangedError, next_revision
+from scheduling.storing.specialties import specialty_ids
+from scheduling.storing.staging import BATCH_ROWS, Staging, staging
+from scheduling.upload_report import fill_in_report
+
+
+class UnusableRowsError(Exception):
+    """The reading's problems say which."""
+
+
+def store(
+    upload: Upload, reading: Reading, progress: Progress, skip_bad_rows: bool, withdraw_missing: bool = False
+) -> None:
+    upload.fingerprint = _fingerprint(reading.rows)
+    while True:
+        planned_from = Revision.current().number
+        try:
+            with staging() as staged:
+                progress(0.65, _("Comparing with what is stored"))
+                counts = _stage(upload, reading, staged, progress, skip_bad_rows, withdraw_missing)
+                fill_in_report(upload, reading, counts)
+                progress(0.9, _("Saving"))
+                with next_revision(planned_from) as revision:
+                    if Upload.objects.filter(pk=upload.pk, state=Upload.State.READING).exists():
+                        staged.publish()
+                        upload.state, upload.revision, upload.preview = Upload.State.IMPORTED, revision, None
+                        upload.save()
+                        upload.chunks.all().delete()
+                        audit.record(upload.author, "imported a file", upload.batch)
+            return
+        except (RecordsChangedError, IntegrityError, KeyError):
+            if Revision.current().number == planned_from:
+                raise
+
+
+def stage_absence(upload: Upload, ids: list[int], staged: Staging, withdraw: bool) -> None:
+    before = read_rows(Appointment, pd.Series(ids, dtype="Int64"))
+    marks = (
+        {"presence": Presence.WITHDRAWN.value, "status": Status.CANCELLED.value}
+        if withdraw
+        else {"presence": Presence.MISSING.value}
+    )
+    staged.change(Appointment, before, before.assign(**marks), upload.pk)
+
+
+def _stage(
+    upload: Upload, reading: Reading, staged: Staging, progress: Progress, skip_bad_rows: bool, withdraw: bool
+) -> dict[str, Any]:
+    kind, rows = KINDS[upload.kind], reading.rows
+    _stop_unless_usable(reading, skip_bad_rows, len(rows))
+    patients = Patients(rows)
+    specialties = specialty_ids(rows.get("specialty", pd.Series(index=rows.index, dtype="str")), staged)
+    given = _as_stored(
+        kind, rows.rename(columns={kind.id_field: "code"}).assign(patient_id=patients.ids, specialty_id=specialties)
+    )
+    stored = matching.stored_nearby(kind, given)
+    given["id"] = matching.match(kind, stored, given)
+    # A file with unusable rows may well hold the appointments that seem to be missing.
+    is_whole = not len(reading.problems.rows(Effect.UNUSABLE))
+
+    owner = given["id"].map(stored.set_index("id")["patient_id"])
+    if (mistaken := (owner != given["patient_id"]).fillna(False).astype(bool)).any():
+        cause = _("this id belongs to another patient's record")
+        reading.problems.add(Effect.UNUSABLE, given.index[mistaken], reading.header_of(kind.id_field), cause)
+        given, rows, is_whole = given[~mistaken], rows[~mistaken], False
+        _stop_unless_usable(reading, skip_bad_rows, len(rows))
+
+    # A file that was imported before another is older than that one, so it must not overwrite it.
+    imported = Upload.objects.filter(state=Upload.State.IMPORTED, kind=kind.name)
+    is_repeat = imported.filter(fingerprint=upload.fingerprint).exists()
+    missing = kind.find_missing(stored, given) if withdraw or not is_repeat else []
+    withdraw = withdraw and is_whole
+    del stored
+
+    changed_patients = patients.stage(rows, staged, upload.pk, only_fill_gaps=is_repeat)
+    counts = _stage_records(kind, given, rows, staged, upload, changed_patients, is_repeat, progress)
+    stage_absence(upload, missing, staged, withdraw)
+    return {
+        **counts,
+        "withdrawn": len(missing) if withdraw else 0,
+        "missing": [] if withdraw else missing,
+        "is_repeat": is_repeat,
+        **kind.summary(given),
+    }
+
+
+def _stop_unless_usable(reading: Reading, skip_bad_rows: bool, usable: int) -> None:
+    if not usable or (not skip_bad_rows and len(reading.problems.rows(Effect.UNUSABLE))):
+        raise UnusableRowsError
+
+
+def _as_stored(kind: Kind, rows: pd.DataFrame) -> pd.DataFrame:
+    """In the model's columns and types, unknown where the file has no such column."""
+    types = {field.attname: dtype_of(field) for field in kind.model._meta.concrete_fields}
+    return pd.DataFrame(
+        {
+            name: rows[name].astype(dtype) if name in rows else pd.Series(index=rows.index, dtype=dtype)
+            for name, dtype in types.items()
+        },
+        copy=False,
+    )
+
+
+def _stage_records(
+    kind: Kind,
+    given: pd.DataFrame,
+    rows: pd.DataFrame,
+    staged: Staging,
+    upload: Upload,
+    changed_patients: set[int],
+    is_repeat: bool,
+    progress: Progress,
+) -> Counter[str]:
+    unnamed = given["id"].isna() & given["code"].isna()
+    if unnamed.any():
+        names = rows.loc[unnamed, rows.columns.intersection(["patient_id", "date", "time", "specialty"])].dropna(
+            axis=1, how="all"
+        )
+        given = given.assign(code=given["code"].fillna(matching.made_up_ids(kind, names[sorted(names.columns)])))
+    counts = Counter(added=0, updated=0, unchanged=0)
+    for start in range(0, len(given), BATCH_ROWS):
+        progress(0.7 + 0.2 * start / len(given), "")
+        batch = given.iloc[start : start + BATCH_ROWS]
+        new, known = batch[batch["id"].isna()], batch[batch["id"].notna()]
+        staged.insert(kind.model, new.drop(columns="id").fillna(kind.defaults).assign(added_by_id=upload.pk))
+        counts["added"] += len(new)
+        if not known.empty:
+            before = read_rows(kind.model, known["id"])
+            changed = staged.change(kind.model, before, _merged(kind, before, known, is_repeat), upload.pk)
+            changed |= known["patient_id"].isin(changed_patients)
+            counts.update(updated=int(changed.sum()), unchanged=int((~changed).sum()))
+    return counts
+
+
+def _merged(kind: Kind, stored: pd.DataFrame, given: pd.DataFrame, is_repeat: bool) -> pd.DataFrame:
+    """An unknown value never erases a known one."""
+    given = given.assign(code=given["code"].mask(given["code"].str.fullmatch(matching.MADE_UP_ID)))
+    merged = kind.reconcile(stored, given, is_repeat).fillna(stored)
+    if "extras" not in merged:
+        return merged
+    differing = stored["extras"].notna() & (merged["extras"] != stored["extras"])
+    pairs = zip(stored["extras"][differing], merged["extras"][differing], strict=True)
+    merged.loc[differing, "extras"] = pd.array([_merged_extras(old, new) for old, new in pairs], "str")
+    return merged
+
+
+def _merged_extras(stored: str, given: str) -> str:
+    merged = json.loads(stored) | json.loads(given)
+    return stored if merged == json.loads(stored) else json.dumps(merged)
+
+
+def _fingerprint(rows: pd.DataFrame) -> str:
+    """The same for the same rows, in whatever format and order they come."""
+    said = rows.drop(columns="from_number_cell", errors="ignore")
+    hashes = pd.util.hash_pandas_object(said[sorted(said.columns)], index=False)
+    return f"{len(rows)}-{np.add.reduce(hashes.to_numpy()):x}"

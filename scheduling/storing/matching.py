@@ -1,0 +1,75 @@
+"""Which stored record each row of a file is."""
+
+from itertools import combinations
+
+import pandas as pd
+from django.db.models import Q
+
+from scheduling.frames import read_frame
+from scheduling.kinds import Kind
+
+MADE_UP = "ns-"  # starts the id of a record whose file gave none
+MADE_UP_ID = MADE_UP + r"[0-9a-f]{16}"
+
+
+def stored_nearby(kind: Kind, given: pd.DataFrame) -> pd.DataFrame:
+    """What is needed to match, of the records that share an id, or a day or patient, with the file."""
+    records, shared = kind.records(), kind.identity[-1]
+    nearby = Q(**{f"{shared}__among": given[shared].unique().tolist()})
+    if records.exists():
+        nearby |= Q(code__among=given["code"].dropna().tolist())
+    names = ("id", "code", "added_by_id", *kind.identity, *kind.details, *kind.state)
+    return read_frame(records.filter(nearby).order_by("pk"), *names)
+
+
+def match(kind: Kind, stored: pd.DataFrame, given: pd.DataFrame) -> pd.Series:
+    """By id, and then by what the record is. Two different ids from the hospital are never one record."""
+    position = pd.Index(stored["code"]).get_indexer(pd.Index(given["code"]))
+    ids = pd.Series(stored["id"].array.take(position, allow_fill=True), given.index)
+    initial = {name: kind.defaults[name] for name in kind.state}
+    given = given[[*kind.identity, *kind.details, *kind.state, "code"]].fillna(initial)
+    stored = stored[~stored["id"].isin(ids.dropna())]
+    # Of repeats that look alike, news is about the one that has had none yet.
+    stored = stored.iloc[(stored[list(initial)] != pd.Series(initial)).any(axis=1).to_numpy().argsort(kind="stable")]
+    fewer_details = [
+        list(kept) for size in range(len(kind.details), -1, -1) for kept in combinations(kind.details, size)
+    ]
+
+    for needs_made_up_id in (False, True):
+        for keys in [[*kind.details, *kind.state], *fewer_details]:
+            rows = given[ids.isna() & (_has_hospital_id(given) == needs_made_up_id)]
+            free = stored[~stored["id"].isin(ids.dropna())]
+            free = free[~_has_hospital_id(free)] if needs_made_up_id else free
+            if rows.empty or free.empty:
+                break
+            dropped = [name for name in kind.details if name not in keys]
+            ids = ids.fillna(_pair(rows, free, [*kind.identity, *keys], dropped))
+    return ids
+
+
+def made_up_ids(kind: Kind, names: pd.DataFrame) -> pd.Series:
+    """The same rows get the same ids on any site. `names` has what identifies each row, as text."""
+    identity = pd.util.hash_pandas_object(names, index=False)
+    counted = pd.DataFrame({"identity": identity, "count": identity.groupby(identity).cumcount()})
+    codes = pd.Series(index=names.index, dtype="str")
+    while not counted.empty:
+        hashes = pd.util.hash_pandas_object(counted, index=False).tolist()
+        tried = pd.Series([f"{MADE_UP}{number:016x}" for number in hashes], counted.index, "str")
+        taken = read_frame(kind.model._default_manager.filter(code__among=tried.tolist()), "code")["code"]
+        codes = codes.fillna(tried.mask(tried.isin(taken) | tried.isin(codes.dropna())))
+        counted = counted[codes[counted.index].isna()].assign(count=lambda left: left["count"] + 1)
+    return codes
+
+
+def _has_hospital_id(rows: pd.DataFrame) -> pd.Series:
+    return rows["code"].notna() & ~rows["code"].str.fullmatch(MADE_UP_ID)
+
+
+def _pair(given: pd.DataFrame, stored: pd.DataFrame, keys: list[str], dropped: list[str]) -> pd.Series:
+    """The first of a kind with the first, the second with the second. A dropped detail must be unknown on one side."""
+    left, right = (side.assign(nth=side.groupby(keys, dropna=False).cumcount()) for side in (given, stored))
+    pairs = left.reset_index(names="row").merge(right, on=[*keys, "nth"], suffixes=("", "_stored"))
+    for name in dropped:
+        ours, theirs = pairs[name], pairs[f"{name}_stored"]
+        pairs = pairs[ours.isna() | theirs.isna() | (ours == theirs)]
+    return pairs.set_index("row")["id"]

@@ -1,0 +1,125 @@
+"""Gather many changes in temporary tables, then make them all at once.
+
+Temporary tables take no lock that anybody else needs and vanish with a killed process, so the database is
+held only for the few statements that copy them into place.
+"""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+from django.core.management.color import no_style
+from django.db import DatabaseError, InterfaceError, connection
+from django.db.models import Model
+
+from scheduling.models import Change
+
+BATCH_ROWS = 50_000
+quote = connection.ops.quote_name
+
+
+@dataclass(frozen=True)
+class _Table:
+    model: type[Model]
+    columns: tuple[str, ...]
+    is_update: bool
+
+
+class Staging:
+    def __init__(self) -> None:
+        self.tables: dict[_Table, str] = {}
+
+    def insert(self, model: type[Model], rows: pd.DataFrame) -> None:
+        self._stage(_Table(model, tuple(rows.columns), is_update=False), rows)
+
+    def update(self, model: type[Model], rows: pd.DataFrame) -> None:
+        self._stage(_Table(model, tuple(rows.columns), is_update=True), rows)
+
+    def change(self, model: type[Model], before: pd.DataFrame, after: pd.DataFrame, upload_id: int) -> pd.Series:
+        """Update the rows that differ, keeping what they were for an undo. Tells which they are."""
+        differs = (before.notna() != after.notna()) | (before != after).fillna(False) & after.notna()
+        changed = differs.any(axis=1).astype(bool)
+        if changed.any():
+            self.update(model, after[changed])
+            as_json = before[changed].to_json(orient="records", lines=True).split("\n")[:-1]
+            log = {
+                "upload_id": upload_id,
+                "table": model._meta.label,
+                "row_id": before["id"][changed],
+                "before": as_json,
+            }
+            self.insert(Change, pd.DataFrame(log))
+        return changed
+
+    def publish(self) -> None:
+        """Call inside a transaction."""
+        with connection.cursor() as cursor:
+            for table, name in self.tables.items():
+                target, columns = quote(table.model._meta.db_table), [quote(column) for column in table.columns]
+                if table.is_update:
+                    settings = ", ".join(f"{column} = staged.{column}" for column in columns if column != quote("id"))
+                    cursor.execute(
+                        f"UPDATE {target} SET {settings} FROM {name} AS staged WHERE {target}.id = staged.id"
+                    )
+                else:
+                    cursor.execute(f"INSERT INTO {target} ({', '.join(columns)}) SELECT * FROM {name}")
+            numbered = {table.model for table in self.tables if "id" in table.columns and not table.is_update}
+            for statement in connection.ops.sequence_reset_sql(no_style(), list(numbered)):
+                cursor.execute(statement)
+
+    def _stage(self, table: _Table, rows: pd.DataFrame) -> None:
+        if rows.empty:
+            return
+        with connection.cursor() as cursor:
+            if table not in self.tables:
+                self.tables[table] = f"staged_{len(self.tables)}"
+                columns, source = ", ".join(map(quote, table.columns)), quote(table.model._meta.db_table)
+                cursor.execute(f"CREATE TEMPORARY TABLE {self.tables[table]} AS SELECT {columns} FROM {source} LIMIT 0")
+            for start in range(0, len(rows), BATCH_ROWS):
+                batch = pa.Table.from_pandas(rows.iloc[start : start + BATCH_ROWS], preserve_index=False)
+                if connection.vendor == "postgresql":
+                    text = io.BytesIO()
+                    pyarrow.csv.write_csv(batch, text, pyarrow.csv.WriteOptions(include_header=False))
+                    text.seek(0)
+                    with connection.wrap_database_errors:
+                        cursor.copy_expert(f"COPY {self.tables[table]} FROM STDIN WITH (FORMAT csv)", text)
+                else:
+                    # A savepoint, because Django's transactions would take the main database's write lock.
+                    cursor.execute("SAVEPOINT staging")
+                    try:
+                        values: Any = zip(*(column.to_pylist() for column in batch.columns), strict=True)
+                        cursor.executemany(
+                            f"INSERT INTO {self.tables[table]} VALUES ({', '.join(['%s'] * batch.num_columns)})", values
+                        )
+                    finally:
+                        with suppress(DatabaseError):  # a full disk has already ended the transaction
+                            cursor.execute("RELEASE staging")
+
+
+@contextmanager
+def staging() -> Iterator[Staging]:
+    staged = Staging()
+    try:
+        yield staged
+    finally:
+        with suppress(DatabaseError, InterfaceError), connection.cursor() as cursor:
+            for name in staged.tables.values():
+                cursor.execute(f"DROP TABLE IF EXISTS {name}")
+
+
+def new_ids(model: type[Model], count: int) -> range:
+    """For rows that others must point to before they exist. Only imports add such rows, one import at a time."""
+    # From the sequence and not the rows, so that an id that the audit log names is never given out again.
+    query = {
+        "sqlite": "SELECT MAX(seq) FROM sqlite_sequence WHERE name = %s",
+        "postgresql": "SELECT pg_sequence_last_value(pg_get_serial_sequence(%s, 'id'))",
+    }[connection.vendor]
+    with connection.cursor() as cursor:
+        cursor.execute(query, [model._meta.db_table])
+        last = cursor.fetchone()[0] or 0
+    return range(last + 1, last + 1 + count)

@@ -1,0 +1,88 @@
+"""Take back the latest import, or withdraw what it left out."""
+
+from typing import Any
+
+import pandas as pd
+from django.apps import apps
+from django.db import connection, models
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils.translation import gettext as _
+
+from hospital import audit
+from hospital.errors import UserError
+from hospital.models import Specialty, User
+from scheduling.frames import dtype_of
+from scheduling.kinds import KINDS
+from scheduling.models import Appointment, Patient, Presence, Status, Upload
+from scheduling.storing.importer import stage_absence
+from scheduling.storing.revisions import next_revision
+from scheduling.storing.staging import BATCH_ROWS, Staging, quote, staging
+
+
+def latest_import() -> Upload | None:
+    done = Upload.objects.filter(state__in=[Upload.State.IMPORTED, Upload.State.UNDOING])
+    return done.defer("problems").order_by("revision").last()
+
+
+def require_latest(upload: Upload) -> None:
+    if upload != latest_import():
+        raise UserError(_("Only the latest import can be changed."))
+
+
+def withdraw_missing(upload: Upload, author: User) -> None:
+    with staging() as staged, next_revision():
+        require_latest(upload)
+        still_missing = Appointment.objects.filter(
+            pk__among=upload.report["missing"], presence=Presence.MISSING, status=Status.BOOKED
+        )
+        ids = list(still_missing.values_list("pk", flat=True))
+        stage_absence(upload, ids, staged, withdraw=True)
+        staged.publish()
+        upload.report |= {"missing": [], "withdrawn": upload.report["withdrawn"] + len(ids)}
+        upload.save(update_fields=["report"])
+        audit.record(author, "withdrew missing appointments", upload.batch)
+
+
+def undo(upload: Upload, author: User | None) -> None:
+    """A record that something else depends on, such as a call, stays as withdrawn."""
+    with staging() as staged, next_revision():
+        require_latest(upload)
+        _stage_earlier_values(upload, staged)
+        staged.publish()
+        _delete_unneeded(KINDS[upload.kind].records().filter(added_by=upload))
+        kept = Appointment.objects.filter(added_by=upload).update(status=Status.CANCELLED, presence=Presence.WITHDRAWN)
+        _delete_unneeded(Patient.objects.filter(added_by=upload))
+        _delete_unneeded(Specialty.objects.all())
+        upload.changes.all().delete()
+        upload.state, upload.report = Upload.State.UNDONE, upload.report | {"kept": kept, "missing": []}
+        upload.save(update_fields=["state", "report"])
+        audit.record(author, "undid an import", upload.batch)
+
+
+def _stage_earlier_values(upload: Upload, staged: Staging) -> None:
+    for table in upload.changes.values_list("table", flat=True).distinct():
+        model = apps.get_model(table)
+        types = {field.attname: dtype_of(field) for field in model._meta.concrete_fields}
+        changes = upload.changes.filter(table=table)
+        ids = list(changes.values("row_id").annotate(first=models.Min("pk")).values_list("first", flat=True))
+        for start in range(0, len(ids), BATCH_ROWS):
+            batch = changes.filter(pk__among=ids[start : start + BATCH_ROWS]).values_list("before", flat=True)
+            before = pd.DataFrame(list(batch), dtype=object)
+            columns = [name for name in types if name in before]
+            staged.update(model, before[columns].astype({name: types[name] for name in columns}))
+
+
+def _delete_unneeded(rows: QuerySet[Any]) -> None:
+    """In SQL, because Django would first load every row."""
+    relations = [field for field in rows.model._meta.get_fields(include_hidden=True) if field.one_to_many]
+    for relation in relations:
+        if relation.on_delete is not models.CASCADE or relation.related_model._meta.auto_created:
+            rows = rows.filter(
+                ~Exists(relation.related_model._base_manager.filter(**{relation.field.name: OuterRef("pk")}))
+            )
+    for relation in relations:
+        if relation.on_delete is models.CASCADE:
+            relation.related_model._base_manager.filter(**{f"{relation.field.name}__in": rows}).delete()
+    query, parameters = rows.order_by().values("pk").query.sql_with_params()
+    with connection.cursor() as cursor:
+        cursor.execute(f"DELETE FROM {quote(rows.model._meta.db_table)} WHERE id IN ({query})", parameters)

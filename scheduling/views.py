@@ -1,0 +1,150 @@
+import gzip
+from datetime import date
+from typing import Any
+
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.formats import date_format
+from django.utils.html import format_html
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from hospital import audit
+from hospital.access import StaffRequest, requires
+from hospital.roles import Action
+from jobs import queue
+from scheduling import exporting, uploads
+from scheduling.downloads import attachment, download
+from scheduling.forms import MappingForm, UploadForm
+from scheduling.kinds import KINDS
+from scheduling.models import Appointment, Presence, Status, Upload
+from scheduling.reading.choices import IGNORE
+from scheduling.storing import undo
+
+RECENT_UPLOADS, MISSING_SHOWN = 15, 200
+# A column that is left out or undecided could hold anything, names included.
+PRIVATE_USES = ("name", "phone", "email", "birth_date", IGNORE, "")
+
+
+@requires(Action.UPLOAD)
+def upload(request: StaffRequest) -> HttpResponse:
+    form = UploadForm(request.POST or None, request.FILES or None)
+    if form.is_valid():
+        received = uploads.receive(form.cleaned_data["file"], form.cleaned_data["kind"] or "appointments", request.user)
+        return redirect(f"{received.get_absolute_url()}?new")
+    recent = Upload.objects.select_related("author").defer("problems", "preview").order_by("-pk")[:RECENT_UPLOADS]
+    return render(request, "scheduling/upload.html", {"form": form, "recent": recent})
+
+
+@requires(Action.UPLOAD)
+def detail(request: StaffRequest, pk: int) -> HttpResponse:
+    upload = _upload(pk)
+    if upload.state in (Upload.State.READING, Upload.State.UNDOING):
+        return render(request, "scheduling/working.html", {"upload": upload, "job": queue.latest(upload.batch)})
+    if upload.state == Upload.State.PREVIEW:
+        return _preview(request, upload)
+    report = upload.report
+    is_settled_schedule = (
+        upload.state == Upload.State.IMPORTED and report.get("schedule_days") and not report["missing"]
+    )
+    if is_settled_schedule and "new" in request.GET and request.user.may(Action.SEE_CONTACTS):
+        messages.success(request, _summary(upload))
+        return redirect("list-for-upload", pk)
+    missing = Appointment.objects.filter(
+        pk__among=report.get("missing", [])[:MISSING_SHOWN], presence=Presence.MISSING, status=Status.BOOKED
+    )
+    if shown := list(missing.select_related("patient", "specialty").order_by("date", "time")):
+        audit.record(request.user, "saw missing appointments", upload.batch, [one.patient_id for one in shown])
+    context = {"upload": upload, "report": report, "missing": shown, "is_latest": upload == undo.latest_import()}
+    return render(request, "scheduling/report.html", context)
+
+
+@require_POST
+@requires(Action.UPLOAD)
+def act(request: StaffRequest, pk: int) -> HttpResponse:
+    upload = _upload(pk)
+    if "undo" in request.POST:
+        undo.require_latest(upload)
+        uploads.ask_undo(upload, request.user)
+    elif "withdraw" in request.POST:
+        undo.withdraw_missing(upload, request.user)
+        return redirect(f"{upload.get_absolute_url()}?new")
+    elif "discard" in request.POST:
+        uploads.refuse(_("Discarded by %s.") % request.user.username, pk)
+        return redirect("upload")
+    return redirect(upload)
+
+
+@requires(Action.UPLOAD)
+def problems(request: StaffRequest, pk: int) -> HttpResponse:
+    if not (packed := _upload(pk).problems):
+        raise Http404
+    return attachment(gzip.decompress(packed), f"problems-{pk}", "csv")
+
+
+@requires(Action.UPLOAD)
+def template(request: StaffRequest, ending: str) -> HttpResponse:
+    return download(exporting.template(KINDS["appointments"]), "appointments-template", ending)
+
+
+def _upload(pk: int) -> Upload:
+    return get_object_or_404(Upload.objects.defer("problems"), pk=pk)
+
+
+def _preview(request: StaffRequest, upload: Upload) -> HttpResponse:
+    form = MappingForm(upload, request.POST or None)
+    if form.is_valid():
+        consent = {
+            "to_import": "import" in request.POST and form.sees_everything(),
+            "to_mapping": True,
+            "to_skip_bad_rows": form.cleaned_data["skip_bad_rows"],
+        }
+        uploads.answer(upload, form.choices(), form.cleaned_data["profile_name"], consent)
+        return redirect(f"{upload.get_absolute_url()}?new")
+    hidden = () if request.user.may(Action.SEE_CONTACTS) else PRIVATE_USES
+    # Somebody who may not see names could otherwise read them by mapping their column as something else.
+    private = {
+        use
+        for field, use, _samples in form.columns()
+        if use in hidden or (hidden and field.label in form.preview["identifying"])
+    }
+    fields = form.preview["fields"]
+    context: dict[str, Any] = {
+        "columns": [(field, None if use in private else samples) for field, use, samples in form.columns()],
+        "headers": [KINDS[upload.kind].fields[name].label for name in fields if name not in private],
+        "rows": [
+            (number, [_shown(name, value) for name, value in zip(fields, values, strict=True) if name not in private])
+            for number, *values in form.preview["rows"]
+        ],
+    }
+    audit.record(request.user, "saw a file's preview", upload.batch)
+    return render(
+        request, "scheduling/preview.html", context | {"upload": upload, "report": upload.report, "form": form}
+    )
+
+
+def _shown(field: str, value: Any) -> Any:
+    if value is None:
+        return ""
+    if field in ("date", "birth_date"):  # with the month in words, so that a swap is plain to see
+        return date_format(date.fromisoformat(value), "j M Y")
+    return (
+        Status(value).label
+        if field == "status"
+        else value[:5]
+        if field == "time"
+        else f"{value:g}"
+        if isinstance(value, float)
+        else value
+    )
+
+
+def _summary(upload: Upload) -> str:
+    text = format_html(
+        _("{name} was imported: {added} added, {updated} updated, {unchanged} unchanged."),
+        name=upload.file_name,
+        **upload.report,
+    )
+    link = _("See its problems") if upload.report["problem_count"] else _("See the report")
+    return format_html('{} <a href="{}">{}</a>', text, upload.get_absolute_url(), link)
