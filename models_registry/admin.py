@@ -1,0 +1,71 @@
+from typing import Any
+
+from django.contrib import admin, messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import URLPattern, path, reverse
+from django.utils.html import format_html
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
+
+from hospital.access import StaffRequest, requires
+from hospital.admin import ReadOnlyAdmin
+from hospital.formats import decimal
+from hospital.roles import Action
+from models_registry import findings, versions
+from models_registry.models import ModelVersion, Promotion, SpecialtyModel
+
+
+@require_POST
+@requires(Action.TRAIN)
+def make_live(request: StaffRequest, pk: int) -> HttpResponse:
+    version = get_object_or_404(ModelVersion, pk=pk)
+    live = versions.live_version(version.target)
+    versions.promote(
+        version, Promotion.Reason.ROLLBACK if live and live.pk > version.pk else Promotion.Reason.BY_HAND, request.user
+    )
+    messages.success(request, _("%s is now live.") % version)
+    return redirect("admin:models_registry_modelversion_changelist")
+
+
+class SpecialtyModelInline(admin.TabularInline):
+    model = SpecialtyModel
+    fields = ["algorithm", "threshold", "m1", "m2", "p_c", "p_r", "auc"]
+
+
+@admin.register(ModelVersion)
+class ModelVersionAdmin(ReadOnlyAdmin):
+    list_display = ["__str__", "is_live", "created_at", "trained_until", "method", "auc", "report_link", "switch"]
+    fields = ["target", "number", "is_live", "method", "created_at", "trained_until", "decision", "report_link"]
+    inlines = [SpecialtyModelInline]
+    list_per_page = 25
+
+    def get_urls(self) -> list[URLPattern]:
+        return [path("<int:pk>/make-live/", make_live, name="make-live"), *super().get_urls()]
+
+    @admin.display(description=_("AUC on later dates"))
+    def auc(self, version: ModelVersion) -> str:
+        return decimal((version.report["overall"]["model"] or {}).get("auc"), 3)
+
+    @admin.display(description=_("when it was trained"))
+    def decision(self, version: ModelVersion) -> str:
+        return findings.promotion(version)
+
+    @admin.display(description=_("report"))
+    def report_link(self, version: ModelVersion) -> str:
+        return format_html('<a href="{}">{}</a>', version.get_absolute_url(), _("Read the report"))
+
+    @admin.display(description=_("change"))
+    def switch(self, version: ModelVersion) -> Any:
+        if version.is_live or version.is_damaged:
+            return _("Could not be loaded") if version.is_damaged else ""
+        is_older = ModelVersion.objects.filter(target=version.target, is_live=True, pk__gt=version.pk).exists()
+        action = reverse("admin:make-live", args=[version.pk])
+        return format_html(
+            '<button class="button" formaction="{}">{}</button>',
+            action,
+            _("Roll back to this") if is_older else _("Make live"),
+        )
+
+
+admin.site.register(Promotion, ReadOnlyAdmin, list_display=["at", "version", "replaced", "reason", "author"])

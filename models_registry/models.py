@@ -1,0 +1,105 @@
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from scheduling.models import Appointment
+
+NO_SHOW = "no_show"
+TARGET_NAMES = {NO_SHOW: _("No-shows")}
+METHOD_NAMES = {"default": _("Default"), "study": _("The study's method")}
+
+
+class StoredFit(models.Model):
+    """A fitted estimator or encoder. Versions share those that a retrain left alone."""
+
+    sha256 = models.CharField(max_length=64)
+    data = models.BinaryField()
+    check_values = models.JSONField()  # what it gave for a fixed input when it was saved
+
+
+class ModelVersion(models.Model):
+    target = models.CharField(_("predicts"), max_length=30, choices=TARGET_NAMES)
+    number = models.PositiveIntegerField(_("version"))
+    method = models.CharField(_("method"), max_length=10, choices=METHOD_NAMES)
+    created_at = models.DateTimeField(_("trained"), auto_now_add=True)
+    trained_until = models.DateField(_("history until"))
+    is_live = models.BooleanField(_("live"), default=False)
+    is_damaged = models.BooleanField(default=False)
+    libraries = models.JSONField()
+    exclusions = models.JSONField()
+    last_minute_rate = models.FloatField(null=True)
+    comparison = models.JSONField(null=True)  # with the version that was live when this was trained
+    report = models.JSONField()
+
+    class Meta:
+        verbose_name, verbose_name_plural = _("model version"), _("model versions")
+        ordering = ["-pk"]
+        constraints = [
+            models.UniqueConstraint(fields=["target", "number"], name="one_version_per_number"),
+            models.UniqueConstraint(fields=["target"], condition=models.Q(is_live=True), name="one_live_version"),
+        ]
+
+    def __str__(self) -> str:
+        return _("Version %s") % self.number
+
+    def get_absolute_url(self) -> str:
+        return reverse("report", args=[self.pk])
+
+
+class SpecialtyModel(models.Model):
+    """One specialty's part of a version, with its measures on later dates than it was trained on."""
+
+    version = models.ForeignKey(ModelVersion, models.CASCADE, related_name="specialties")
+    specialty = models.TextField(_("specialty"), blank=True)  # blank for the hospital-wide model
+    algorithm = models.CharField(_("algorithm"), max_length=100)
+    fits = models.JSONField()  # ids of the stored encoder and components
+    weights = models.JSONField()
+    intercept = models.FloatField()
+    threshold = models.FloatField(_("threshold"))
+    m1 = models.FloatField("m1", null=True)
+    m2 = models.FloatField("m2", null=True)
+    p_c = models.FloatField("P_C", null=True)
+    p_r = models.FloatField("P_R", null=True)
+    auc = models.FloatField("AUC", null=True)
+
+    class Meta:
+        verbose_name, verbose_name_plural = _("specialty's model"), _("specialties' models")
+        ordering = ["specialty"]
+        constraints = [models.UniqueConstraint(fields=["version", "specialty"], name="one_model_per_specialty")]
+
+    def __str__(self) -> str:
+        return self.specialty or str(_("Whole hospital"))
+
+
+class Promotion(models.Model):
+    class Reason(models.TextChoices):
+        FIRST = "first", _("The first model")
+        PASSED = "passed", _("No worse than the live model")
+        BY_HAND = "by_hand", _("Made live by hand")
+        ROLLBACK = "rollback", _("Rolled back")
+        FALLBACK = "fallback", _("The live model could not be loaded")
+
+    version = models.ForeignKey(ModelVersion, models.PROTECT, related_name="promotions", verbose_name=_("made live"))
+    replaced = models.ForeignKey(ModelVersion, models.PROTECT, null=True, related_name="+", verbose_name=_("replaced"))
+    reason = models.CharField(_("reason"), max_length=10, choices=Reason)
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, verbose_name=_("who"))
+    at = models.DateTimeField(_("when"), auto_now_add=True)
+
+    class Meta:
+        verbose_name, verbose_name_plural = _("promotion"), _("promotions and rollbacks")
+        ordering = ["-pk"]
+
+
+class Prediction(models.Model):
+    """The latest for an appointment. Once its outcome is known it is never scored again."""
+
+    target = models.CharField(max_length=30)
+    appointment = models.ForeignKey(Appointment, models.CASCADE, related_name="predictions")
+    version = models.ForeignKey(ModelVersion, models.PROTECT)
+    risk = models.FloatField()
+    flagged = models.BooleanField()
+    reasons = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["appointment", "target"], name="one_prediction_per_target")]

@@ -1,0 +1,86 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import URLPattern, path
+from django.utils.html import format_html
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
+
+from hospital.access import StaffRequest, requires
+from hospital.admin import ReadOnlyAdmin, SingleRowAdmin
+from hospital.models import Specialty
+from hospital.roles import Action
+from models_registry import findings
+from models_registry.models import METHOD_NAMES
+from training import runs
+from training.models import TrainingRun, TrainingSettings
+
+RUNS_PAGE = "admin:training_trainingrun_changelist"
+
+
+class RetrainForm(forms.Form):
+    specialty = forms.ModelChoiceField(
+        Specialty.objects, label=_("Specialty"), required=False, empty_label=_("All specialties")
+    )
+    method = forms.ChoiceField(label=_("Method"), choices=METHOD_NAMES, required=False)
+
+
+@require_POST
+@requires(Action.TRAIN)
+def retrain(request: StaffRequest) -> HttpResponse:
+    form = RetrainForm(request.POST)
+    if runs.running():
+        messages.warning(request, _("A run is already going. Wait for it, or cancel it."))
+    elif form.is_valid():
+        specialty = form.cleaned_data["specialty"]
+        runs.start(
+            method=form.cleaned_data["method"] or "default",
+            specialty=specialty.name if specialty else "",
+            author=request.user,
+        )
+    return redirect(RUNS_PAGE)
+
+
+@require_POST
+@requires(Action.TRAIN)
+def cancel(request: StaffRequest, pk: int) -> HttpResponse:
+    runs.end(pk, TrainingRun.State.CANCELLED, str(_("Cancelled by %s.") % request.user.username))
+    return redirect(RUNS_PAGE)
+
+
+@admin.register(TrainingRun)
+class TrainingRunAdmin(ReadOnlyAdmin):
+    list_display = ["started_at", "author", "method", "specialty", "state", "result"]
+    list_display_links = None
+    list_select_related = ["author", "version"]
+    list_per_page = 25
+
+    def get_urls(self) -> list[URLPattern]:
+        return [
+            path("retrain/", retrain, name="retrain"),
+            path("<int:pk>/cancel/", cancel, name="cancel-run"),
+            *super().get_urls(),
+        ]
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        run = runs.running()
+        context = {
+            "title": _("Training"),
+            "retrain_form": RetrainForm(),
+            "run": run,
+            "progress": run and runs.progress_of(run),
+        }
+        return super().changelist_view(request, context)
+
+    @admin.display(description=_("result"))
+    def result(self, run: TrainingRun) -> str:
+        if not (version := run.version):
+            return run.failure
+        text = " ".join([findings.promotion(version), *findings.warnings(version)])
+        return format_html('{} <a href="{}">{}</a>', text, version.get_absolute_url(), _("Read the report"))
+
+
+admin.site.register(TrainingSettings, SingleRowAdmin)
