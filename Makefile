@@ -1,0 +1,36 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+
+.PHONY: run test lint messages
+
+run: $(VENV)/requirements.txt
+	@exec $(BIN)/python manage.py serve --demo $(ARGS)
+
+test: $(VENV)/requirements-dev.txt
+	$(BIN)/python -m pytest -n 2 $(ARGS)
+	$(BIN)/python -m tests.services $(BIN)/python -m pytest -n 2 -m "database or site" $(ARGS)
+
+lint: $(VENV)/requirements-dev.txt
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# After changing any text that users read. Needs GNU gettext.
+messages: $(VENV)/requirements.txt
+	$(BIN)/python manage.py makemessages --locale es --ignore tests --ignore benchmarks --no-location --no-obsolete
+	msgfmt --check -o noshow_site/locale/es/LC_MESSAGES/django.mo noshow_site/locale/es/LC_MESSAGES/django.po
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "NoShow needs Python 3.11 or later.")'
+	$(PYTHON) -m venv $(VENV)
+
+# A copy of each file marks it as installed.
+$(VENV)/requirements.txt: requirements.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -r $<
+	@cp $< $@
+
+$(VENV)/requirements-dev.txt: requirements-dev.txt $(VENV)/requirements.txt
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -r $<
+	@cp $< $@

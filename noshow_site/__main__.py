@@ -1,0 +1,4 @@
+from noshow_site.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,46 @@
+"""The `noshow` command."""
+
+import os
+import sys
+
+from noshow_site.data_folder import data_folder
+
+HELP = """\
+usage: noshow COMMAND [options]
+
+  serve         run the site with its workers (--demo for a simulated hospital)
+  configure     set the site's name, country, time zone or language
+  add_user      add a person, or give them a new password
+  import_file   read a history or a schedule
+  undo_import   take back the latest import
+  export_file   write out the stored records
+  train         train a model, and make it live unless it is worse
+  predict       write the risk of every record that has no outcome yet
+  call_list     write a day's ranked call list
+  simulate      write a simulated hospital's appointments
+  worker        run one background worker
+  scheduler     restart lost jobs and start timed ones
+
+`noshow COMMAND --help` gives a command's options. Django's own commands work too.
+State is kept under NOSHOW_DATA_DIR (default ~/.noshow)."""
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if arguments in ([], ["-h"], ["--help"], ["help"]):
+        print(HELP)
+        return
+    os.umask(0o077)
+    os.environ["DJANGO_SETTINGS_MODULE"] = "noshow_site.settings"
+    if arguments[0] == "serve" and "--demo" in arguments:
+        _keep_demo_apart()
+    from django.core.management import execute_from_command_line
+
+    execute_from_command_line(["noshow", *arguments])
+
+
+def _keep_demo_apart() -> None:
+    """Before settings load, so that no demo process can reach the real site's database or broker."""
+    os.environ.update(NOSHOW_DATA_DIR=str(data_folder() / "demo"), NOSHOW_DEMO="1")
+    for name in ("DATABASE_URL", "REDIS_URL"):
+        os.environ.pop(name, None)

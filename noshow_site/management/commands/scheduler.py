@@ -1,0 +1,14 @@
+import threading
+from typing import Any
+
+from hospital.commands import SiteCommand
+from jobs.scheduler import keep_time
+
+
+class Command(SiteCommand):
+    help = "Restart lost jobs and start timed ones. `serve` does this itself unless given --web-only."
+
+    def handle(self, **options: Any) -> None:
+        import noshow_site.celery  # noqa: F401
+
+        keep_time(threading.Event())

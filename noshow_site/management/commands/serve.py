@@ -1,0 +1,111 @@
+import os
+import signal
+import socket
+import threading
+from contextlib import ExitStack, suppress
+from typing import Any
+
+import waitress
+from django.conf import settings
+from django.core.management import CommandParser
+from django.core.wsgi import get_wsgi_application
+from django.urls import reverse
+from filelock import FileLock, Timeout
+
+from hospital.commands import SiteCommand
+from hospital.errors import UserError
+from hospital.forms import setup_code
+from hospital.roles import Role
+from hospital.views import needs_setup
+from jobs import queue, scheduler
+from noshow_site.celery import app as celery
+from noshow_site.workers import Worker
+from scheduling.files.limits import MEGABYTE, MOST_BYTES
+
+THREADS = 8
+EVERY_ADDRESS = ("0.0.0.0", "::")
+
+
+class Command(SiteCommand):
+    help = "Run the site, its workers and its scheduler until Ctrl-C."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--demo", action="store_true", help="a simulated hospital, kept apart from real data")
+        parser.add_argument("--host", default="127.0.0.1")
+        parser.add_argument("--port", type=int, default=8000)
+        parser.add_argument("--web-only", action="store_true", help="where workers and the scheduler run elsewhere")
+
+    def handle(self, demo: bool, host: str, port: int, web_only: bool, **options: Any) -> None:
+        if demo != settings.IS_DEMO:  # an abbreviation gets past the check that keeps the demo apart
+            raise UserError("Write --demo in full.")
+        for stop_signal in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(stop_signal, signal.default_int_handler)
+        stop = threading.Event()
+        with ExitStack() as running, suppress(KeyboardInterrupt):
+            server = self._listen(host, port)
+            if not web_only:
+                self._reset_embedded_broker(running)
+            if demo:
+                self._prepare_demo()
+            workers = (
+                [] if web_only else [Worker(queue.QUICK), *(Worker(queue.TRAINING) for _ in range(_training_workers()))]
+            )
+            for worker in workers:
+                running.callback(worker.stop)
+            running.callback(stop.set)
+            threading.Thread(target=server.run, daemon=True).start()
+            if not web_only:
+                threading.Thread(target=scheduler.keep_time, args=(stop,), daemon=True).start()
+            self._announce(f"http://{'127.0.0.1' if host in EVERY_ADDRESS else host}:{server.effective_port}", demo)
+            while not stop.wait(1):
+                for worker in workers:
+                    worker.restart_if_dead()
+
+    def _listen(self, host: str, port: int) -> Any:
+        settings.ALLOWED_HOSTS += ["*"] if host in EVERY_ADDRESS and not settings.NAMED_HOSTS else [host]
+        try:
+            listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        except OSError as error:
+            raise UserError(
+                f"Cannot listen on {host}:{port}: {os.strerror(error.errno or 0)}. Choose another with --port."
+            ) from error
+        return waitress.create_server(
+            get_wsgi_application(),
+            sockets=[listener],
+            threads=THREADS,
+            max_request_body_size=MOST_BYTES + MEGABYTE,
+            ident=None,
+        )
+
+    def _reset_embedded_broker(self, running: ExitStack) -> None:
+        """It never deletes a message, and the job rows hold all that matters."""
+        try:
+            running.enter_context(FileLock(settings.DATA_DIR / "serve.lock", timeout=0))
+        except Timeout:
+            raise UserError(f"A site is already being served from {settings.DATA_DIR}.") from None
+        if settings.CELERY_BROKER_URL.startswith("sqla"):
+            settings.EMBEDDED_BROKER.unlink(missing_ok=True)
+            with celery.connection_for_write() as connection:  # its tables, before several processes race to make them
+                for name in (queue.QUICK, queue.TRAINING):
+                    connection.default_channel.queue_declare(name)
+
+    def _prepare_demo(self) -> None:
+        from noshow_site.demo import hospital
+
+        with queue.without_broker():
+            hospital.prepare(self.show_progress)
+
+    def _announce(self, address: str, demo: bool) -> None:
+        lines = [f"NoShow is ready at {address}/"]
+        if demo:
+            from noshow_site.demo.hospital import password
+
+            lines += [f"Sign in as: {', '.join(Role.values)}", f"Password: {password()}"]
+        elif needs_setup():
+            lines += [f"Set it up at {address}{reverse('setup')}?code={setup_code()}", f"Set-up code: {setup_code()}"]
+        self.stdout.write("\n".join(["", *lines, "Press Ctrl-C to stop."]))
+        self.stdout.flush()
+
+
+def _training_workers() -> int:
+    return max(1, min((os.cpu_count() or 1) - 1, 3))

@@ -1,0 +1,37 @@
+from datetime import date, timedelta
+from typing import Any
+
+from django.core.management import CommandParser
+
+from hospital.commands import SiteCommand, iso_date
+from hospital.errors import UserError
+from noshow_site.demo.simulator import simulate
+from scheduling.files import writing
+
+
+class Command(SiteCommand):
+    help = "Write a simulated hospital's appointments. Nothing is stored."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--rows", type=int, default=20_000)
+        parser.add_argument("--specialties", type=int, default=6)
+        parser.add_argument("--days", type=int, default=730, help="how many days the rows span")
+        parser.add_argument(
+            "--today",
+            type=iso_date,
+            default=date.today(),
+            metavar="DATE",
+            help="the week from this day is still booked",
+        )
+        parser.add_argument("--seed", type=int, default=0)
+        parser.add_argument("-o", "--output", required=True, metavar="FILE", help="ending in .csv or .xlsx")
+
+    def handle(
+        self, rows: int, specialties: int, days: int, today: date, seed: int, output: str, **options: Any
+    ) -> None:
+        if min(rows, specialties) < 1 or not 7 <= days <= 15_000 or seed < 0:
+            raise UserError(
+                "--rows and --specialties must be positive, --days from 7 to 15000, and --seed not negative."
+            )
+        path = writing.output_path(output)
+        writing.save([simulate(rows, today + timedelta(6), days, today, specialties, seed)], path)

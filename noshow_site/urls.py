@@ -1,0 +1,23 @@
+from django.contrib import admin
+from django.contrib.auth.decorators import login_not_required
+from django.urls import include, path
+from django.views.i18n import set_language
+
+from hospital import views as hospital
+from models_registry import views as registry
+from noshow_site import views
+
+urlpatterns = [
+    path("", views.home, name="home"),
+    path("setup/", hospital.setup, name="setup"),
+    path("sign-in/", hospital.sign_in, name="sign-in"),
+    path("sign-out/", views.sign_out, name="sign-out"),
+    path("password/", hospital.ChangePassword.as_view(), name="password"),
+    path("language/", login_not_required(set_language), name="language"),
+    path("", include("scheduling.urls")),
+    path("", include("outreach.urls")),
+    path("model/", registry.report, name="report"),
+    path("model/<int:pk>/", registry.report, name="report"),
+    path("admin/login/", views.admin_sign_in),
+    path("admin/", admin.site.urls),
+]

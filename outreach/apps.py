@@ -1,0 +1,15 @@
+from django.apps import AppConfig
+from django.utils.translation import gettext_lazy as _
+
+
+class OutreachConfig(AppConfig):
+    name = "outreach"
+    verbose_name = _("Calls")
+
+    def ready(self) -> None:
+        from jobs import queue, scheduler
+        from models_registry.apps import LIVE_MODEL_CHANGED
+        from scheduling.apps import RECORDS_CHANGED
+
+        for event in (RECORDS_CHANGED, LIVE_MODEL_CHANGED, scheduler.EACH_MINUTE):
+            queue.follow(event, queue.Task("outreach.lists.freshness.refresh_open_lists"))

@@ -1,0 +1,1 @@
+"""Handing out patients and recording what they said."""

@@ -1,0 +1,146 @@
+"""All that an agent needs for one call."""
+
+from dataclasses import dataclass
+from functools import reduce
+from operator import or_
+from typing import Any
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from hospital.models import User
+from models_registry.models import NO_SHOW, Prediction
+from models_registry.reasons import in_words
+from outreach.calls.recording import wrong_numbers
+from outreach.lists.days import Days
+from outreach.lists.households import LARGEST_HOUSEHOLD
+from outreach.lists.states import TO_CALL, State, controls, restrictions_today, visible_listings, with_states
+from outreach.models import Call
+from scheduling.models import Appointment, Patient, Restriction, Status
+from scheduling.phone_numbers import Phone, phones_in
+
+MOST_APPOINTMENTS = 60
+
+
+@dataclass(frozen=True)
+class Coming:
+    appointment: Appointment
+    listing: Any  # with its state, if the day has been ranked
+    reasons: list[str]
+    is_ticked: bool
+
+    @property
+    def key(self) -> str:
+        return f"{self.appointment.pk} {self.appointment.date}"
+
+    @property
+    def state_label(self) -> str:
+        return str(State(self.listing.state).label) if self.listing else ""
+
+
+@dataclass(frozen=True)
+class Member:
+    patient: Patient
+    coming: list[Coming]
+    restrictions: list[Restriction]
+
+
+@dataclass(frozen=True)
+class Card:
+    members: list[Member]  # the patient, then those who share their phone
+    phones: list[Phone]
+    wrong_numbers: set[str]
+    calls: list[Call]
+
+    @property
+    def main(self) -> Member:
+        return self.members[0]
+
+    @property
+    def first_number(self) -> str:
+        return next(
+            (phone.text for phone in self.phones if phone.is_usable and phone.text not in self.wrong_numbers), ""
+        )
+
+    @property
+    def ticked(self) -> list[Coming]:
+        return [coming for member in self.members for coming in member.coming if coming.is_ticked]
+
+
+def reachable(agent: User) -> QuerySet[Appointment]:
+    """The appointments that this person may see and record a call about."""
+    appointments = Appointment.objects.filter(~Exists(controls().filter(patient=OuterRef("patient"))))
+    return appointments.filter(specialty__in=agent.specialty_ids) if agent.specialty_ids else appointments
+
+
+def coming(agent: User, days: Days) -> QuerySet[Appointment]:
+    return reachable(agent).filter(status=Status.BOOKED, date__gte=days.today)
+
+
+def card_for(patient: Patient, agent: User) -> Card:
+    days = Days.now()
+    phones = phones_in(patient.best_phone, days.site.country)
+    patients = [patient, *_siblings(patient, phones, coming(agent, days), days.site.country)]
+    own = coming(agent, days).filter(patient__in=patients).select_related("specialty").order_by("date", "time")
+    appointments = list(own[:MOST_APPOINTMENTS])
+    listings = {
+        (one.appointment_id, one.date): one
+        for one in with_states(visible_listings(agent).filter(appointment__in=appointments))
+    }
+    reasons = dict(
+        Prediction.objects.filter(target=NO_SHOW, appointment__in=appointments).values_list("appointment", "reasons")
+    )
+    held, restrictions = (
+        set(agent.holds.values_list("patient", flat=True)),
+        list(restrictions_today().filter(patient__in=patients)),
+    )
+
+    def is_due(appointment: Appointment) -> bool:
+        listing: Any = listings.get((appointment.pk, appointment.date))
+        in_time = appointment.date <= days.open[1] or (listing and listing.last_outcome)
+        return bool(listing and listing.state in TO_CALL and in_time and appointment.patient_id in held)
+
+    # For a patient who rings in and is on no list, the call is about their next appointment.
+    ticked = [one for one in appointments if is_due(one)] or [
+        one for one in appointments if one.patient_id == patient.pk
+    ][:1]
+    members = [
+        Member(
+            member,
+            [
+                Coming(
+                    one,
+                    listings.get((one.pk, one.date)),
+                    in_words(reasons[one.pk], one) if one.pk in reasons else [],
+                    one in ticked,
+                )
+                for one in appointments
+                if one.patient_id == member.pk
+            ],
+            [restriction for restriction in restrictions if restriction.patient_id == member.pk],
+        )
+        for member in patients
+    ]
+    calls = Call.objects.filter(appointment__patient__in=patients).select_related(
+        "author", "appointment__patient", "appointment__specialty"
+    )
+    return Card(members, phones, wrong_numbers(patient), list(calls.order_by("-at")))
+
+
+def _siblings(
+    patient: Patient, phones: list[Phone], appointments: QuerySet[Appointment], country: str
+) -> list[Patient]:
+    endings = [phone.last_digits for phone in phones if phone.is_usable]
+    if not endings:
+        return []
+    has_one = reduce(
+        or_,
+        (Q(phone__contains=ending, corrected_phone=None) | Q(corrected_phone__contains=ending) for ending in endings),
+    )
+    found = (
+        Patient.objects.filter(has_one, pk__in=appointments.values("patient"))
+        .exclude(pk=patient.pk)
+        .order_by("pk")[:100]
+    )
+    own = {phone.text for phone in phones}
+    siblings = [other for other in found if own & {phone.text for phone in phones_in(other.best_phone, country)}]
+    return siblings if len(siblings) < LARGEST_HOUSEHOLD else []

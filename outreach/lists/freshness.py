@@ -1,0 +1,58 @@
+"""Lists are made when they are needed, and again whenever what they were made from has changed."""
+
+from datetime import date
+
+from jobs import queue
+from jobs.models import Job
+from jobs.runner import Progress
+from models_registry import versions
+from outreach.lists.days import Days, Span
+from outreach.models import CallingDay, ListPolicy, Trial
+from scheduling.models import Appointment, Revision, Status
+
+REFRESH = queue.Task("outreach.lists.freshness.refresh_in_worker")
+
+
+def sources(days: Days, calling_day: date) -> str:
+    version, trial = versions.live_version(), Trial.running()
+    span = days.calendar.days_called_on(calling_day)
+    enrolling = trial.pk if trial and calling_day <= days.today else None
+    records, policy = Revision.current().number, ListPolicy.current().edition
+    return f"model {version and version.pk}, records {records}, policy {policy}, trial {enrolling}, {span[0]} {span[1]}"
+
+
+def stale_days(days: Days, span: Span) -> list[date]:
+    booked = (
+        Appointment.objects.filter(date__range=span, status=Status.BOOKED).values_list("date", flat=True).distinct()
+    )
+    needed = sorted(set(days.calendar.calling_day(list(booked)).tolist()))
+    made = dict(CallingDay.objects.filter(date__in=needed).values_list("date", "made_from"))
+    return [day for day in needed if made.get(day) != sources(days, day)]
+
+
+def refresh(span: Span) -> None:
+    days = Days.now()
+    for day in stale_days(days, span):
+        from outreach.lists.making import make_list  # loads the machine-learning libraries
+
+        make_list(days, day, sources(days, day))
+
+
+def ask_for(days: Days, span: Span) -> Job | None:
+    """The job that is bringing these days' lists up to date, or that failed to. None if they are."""
+    if not versions.live_version() or not (stale := stale_days(days, span)):
+        return None
+    batch = f"lists {span[0]} {span[1]}"
+    job, wanted = queue.latest(batch), sources(days, stale[0])
+    if job and (job.is_unfinished or (job.failed_just_now and job.arguments["wanted"] == wanted)):
+        return job
+    return queue.enqueue(REFRESH, batch, first=str(span[0]), last=str(span[1]), wanted=wanted)
+
+
+def refresh_in_worker(progress: Progress, first: str, last: str, wanted: str) -> None:
+    refresh((date.fromisoformat(first), date.fromisoformat(last)))
+
+
+def refresh_open_lists(progress: Progress) -> None:
+    if versions.live_version():
+        refresh(Days.now().open)

@@ -1,0 +1,87 @@
+"""Where each listing stands at this moment. Pages, files and the queue all read it from here."""
+
+from django.db import models
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Subquery, Value, When
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from hospital.models import Site, User
+from outreach.models import Assignment, Call, Listing
+from scheduling.models import Contact, Restriction, Status
+
+
+class State(models.TextChoices):
+    DUE = "due", _("To call")
+    WAITING = "waiting", _("To try again")
+    REACHED = "reached", _("Already reached")
+    GIVEN_UP = "given_up", _("Not reached")
+    BELOW_CUT = "below_cut", _("Not on the list")
+    REMOVED = "removed", _("Removed by a manager")
+    EXCLUDED_TYPE = "excluded_type", _("Visit type is not called")
+    UNRECORDED = "unrecorded", _("Specialty records no attendance")
+    ADMITTED = "admitted", Restriction.Reason.ADMITTED.label
+    OPTED_OUT = "opted_out", Restriction.Reason.OPTED_OUT.label
+    DECEASED = "deceased", Restriction.Reason.DECEASED.label
+    GONE = "gone", _("No longer booked for this day")
+
+
+TO_CALL = (State.DUE, State.WAITING)
+DONE = (State.REACHED, State.GIVEN_UP)
+# Once in a trial, a listing stays, whatever a later model says.
+CHOSEN = Q(selected=True) | Q(choice=Listing.Choice.ADDED) | Q(assignment__isnull=False)
+
+
+def restrictions_today() -> QuerySet[Restriction]:
+    """The gravest first."""
+    today, reason = Site.current().today(), Restriction.Reason
+    lasts = (Q(since=None) | Q(since__lte=today)) & (Q(until=None) | Q(until__gt=today))
+    gravity = Case(*(When(reason=value, then=at) for at, value in enumerate(reason.values)))
+    return Restriction.objects.filter(Q(reason=reason.DECEASED) | lasts).order_by(gravity)
+
+
+def controls() -> QuerySet[Assignment]:
+    return Assignment.objects.filter(is_control=True, trial__ended_at=None)
+
+
+def visible_listings(user: User | None) -> QuerySet[Listing]:
+    """Without a trial's controls, and within the user's specialties."""
+    listings = Listing.objects.exclude(assignment__is_control=True).filter(
+        ~Exists(controls().filter(patient=OuterRef("appointment__patient")))
+    )
+    return listings.filter(appointment__specialty__in=user.specialty_ids) if user and user.specialty_ids else listings
+
+
+def with_states(listings: QuerySet[Listing]) -> QuerySet[Listing]:
+    about = {"appointment": OuterRef("appointment"), "date": OuterRef("date"), "retracted": False}
+    last_call = Call.objects.filter(**about).order_by("-at", "-pk")
+    restrictions = restrictions_today().filter(patient=OuterRef("appointment__patient"))
+    return listings.annotate(
+        last_outcome=Subquery(last_call.values("outcome")[:1]),
+        next_try_at=Subquery(last_call.values("next_try_at")[:1]),
+    ).annotate(
+        state=Case(
+            When(~Q(appointment__status=Status.BOOKED) | ~Q(appointment__date=F("date")), then=Value(State.GONE)),
+            When(Exists(restrictions), then=Subquery(restrictions.values("reason")[:1])),
+            When(
+                Q(next_try_at=None) & Exists(Contact.objects.filter(reached=True, **about)), then=Value(State.REACHED)
+            ),
+            When(choice=Listing.Choice.REMOVED, then=Value(State.REMOVED)),
+            When(next_try_at__gt=timezone.now(), then=Value(State.WAITING)),
+            When(next_try_at__isnull=False, then=Value(State.DUE)),
+            When(last_outcome__isnull=False, then=Value(State.GIVEN_UP)),
+            When(choice=Listing.Choice.ADDED, then=Value(State.DUE)),
+            When(~Q(excluded=""), then=F("excluded")),
+            When(CHOSEN, then=Value(State.DUE)),
+            default=Value(State.BELOW_CUT),
+            output_field=models.CharField(),
+        )
+    )
+
+
+def on_the_list(listings: QuerySet[Listing], whole_ranking: bool = False) -> QuerySet[Listing]:
+    """Cancelled and moved appointments leave, unless somebody has called about them."""
+    was_called = Exists(
+        Contact.objects.filter(appointment=OuterRef("appointment"), date=OuterRef("date"), retracted=False)
+    )
+    still_booked = Q(appointment__status=Status.BOOKED, appointment__date=F("date"))
+    return with_states(listings.filter((still_booked if whole_ranking else still_booked & CHOSEN) | was_called))

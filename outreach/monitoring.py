@@ -1,0 +1,43 @@
+"""Past lists beside what happened."""
+
+from datetime import timedelta
+
+import pandas as pd
+from django.db.models import BooleanField, Exists, ExpressionWrapper, F, OuterRef
+from django.utils.translation import gettext as _
+
+from hospital.models import User
+from outreach.lists.states import CHOSEN, State
+from outreach.models import Listing
+from prediction import monitoring
+from scheduling.frames import read_frame
+from scheduling.models import Contact, Status
+
+
+def outcomes(user: User | None, weeks: int) -> pd.DataFrame:
+    """Of the latest weeks that have any."""
+    known = Listing.objects.filter(
+        appointment__status__in=[Status.ATTENDED, Status.NO_SHOW], appointment__date=F("date"), risk__isnull=False
+    ).exclude(excluded=State.UNRECORDED)
+    known = known.filter(appointment__specialty__in=user.specialty_ids) if user and user.specialty_ids else known
+    if last := known.order_by("-date").values_list("date", flat=True).first():
+        known = known.filter(date__gte=last - timedelta(weeks=weeks - 1, days=last.weekday()))
+    reached = Contact.objects.filter(
+        appointment=OuterRef("appointment"), date=OuterRef("date"), reached=True, retracted=False
+    )
+    known = known.annotate(reached=Exists(reached), listed=ExpressionWrapper(CHOSEN, BooleanField()))
+    rows = read_frame(known, "date", "risk", "reached", "listed", status="appointment__status")
+    return rows.astype({"reached": bool, "listed": bool}).assign(
+        date=pd.to_datetime(rows["date"]), missed=rows["status"] == Status.NO_SHOW.value
+    )
+
+
+def drift_alert(rows: pd.DataFrame) -> str | None:
+    return {
+        "rate": _(
+            "In the latest weeks, no-shows among patients who were not reached are far from "
+            "what the model expected. Retrain it."
+        ),
+        "ranking": _("In the latest weeks, higher risks have stopped meaning more no-shows. Retrain the model."),
+        None: None,
+    }[monitoring.drift(rows)]

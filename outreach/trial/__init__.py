@@ -1,0 +1,1 @@
+"""The randomised trial of calling."""

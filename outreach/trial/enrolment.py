@@ -1,0 +1,68 @@
+"""Start and end a trial, and put listed patients in its arms."""
+
+import secrets
+
+from django.db import transaction
+from django.db.models import Exists, F, OuterRef
+from django.utils import timezone
+
+from hospital import audit
+from hospital.models import User
+from outreach.lists.days import Span
+from outreach.models import Assignment, Hold, Listing, ListPolicy, Trial
+from scheduling.models import Contact, Status
+
+
+@transaction.atomic
+def start(author: User) -> None:
+    ListPolicy.locked()
+    if not Trial.running():
+        audit.record(author, "started a trial", str(Trial.objects.create().pk))
+
+
+@transaction.atomic
+def end(author: User) -> None:
+    if Trial.objects.filter(ended_at=None).update(ended_at=timezone.now()):
+        audit.record(author, "ended a trial")
+
+
+def enrol(trial: Trial, span: Span, numbers: dict[int, list[str]]) -> None:
+    """Nothing that calling can change, such as an opt-out, may decide who is enrolled: it would differ by arm."""
+    assignments = list(trial.assignments.all())
+    by_patient = {assignment.patient_id: assignment for assignment in assignments}
+    by_number = {number: assignment for assignment in assignments for number in assignment.numbers}
+    listings = Listing.objects.filter(
+        ~Exists(
+            Contact.objects.filter(appointment=OuterRef("appointment"), date=OuterRef("date"), at__lt=trial.started_at)
+        ),
+        date__range=span,
+        selected=True,
+        excluded="",
+        assignment=None,
+        appointment__status=Status.BOOKED,
+        appointment__date=F("date"),
+    )
+    on_a_card = set(Hold.objects.filter(until__gt=timezone.now()).values_list("patient", flat=True))
+    by_household: dict[str, Assignment] = {}
+    enrolled = []
+    for listing in listings.select_related("appointment").order_by("pk"):
+        patient = listing.appointment.patient_id
+        if patient not in by_patient and patient not in on_a_card:
+            own = numbers.get(patient, [])
+            relative = next(
+                (by_number[number] for number in own if number in by_number), by_household.get(listing.household)
+            )
+            by_patient[patient] = Assignment.objects.create(
+                trial=trial,
+                patient_id=patient,
+                household=relative.household if relative else patient,
+                is_control=relative.is_control if relative else secrets.choice([True, False]),
+                numbers=own,
+            )
+            by_number |= dict.fromkeys(own, by_patient[patient])
+            if listing.household:
+                by_household[listing.household] = by_patient[patient]
+        if patient in by_patient:
+            listing.assignment = by_patient[patient]
+            enrolled.append(listing)
+    Listing.objects.bulk_update(enrolled, ["assignment"], batch_size=500)

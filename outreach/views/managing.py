@@ -1,0 +1,136 @@
+from datetime import timedelta
+
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.utils.formats import date_format
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from hospital import audit
+from hospital.access import StaffRequest, requires
+from hospital.charts import Chart, Series
+from hospital.formats import percent
+from hospital.models import Specialty, User
+from hospital.roles import Action
+from models_registry import versions
+from outreach import monitoring
+from outreach.calls import recording
+from outreach.forms import PolicyForm, RuleForm
+from outreach.lists import freshness, overview, policy
+from outreach.lists.days import Days
+from outreach.models import REQUESTS, Call, SpecialtyRule, Trial
+from outreach.trial import enrolment, results
+from prediction.monitoring import RECENT_WEEKS, weeks
+from scheduling.models import Appointment
+
+WEEKS_SHOWN, MOST_REQUESTS = 26, 500
+
+
+@requires(Action.MANAGE_LISTS)
+def today(request: StaffRequest) -> HttpResponse:
+    days = Days.now()
+    tallies, total = overview.tallies(days.open, request.user)
+    context = {
+        "last_day": days.open[1],
+        "has_schedule": Appointment.objects.filter(date=days.open[1]).exists(),
+        "job": freshness.ask_for(days, days.open),
+        "version": versions.live_version(),
+        "fallback": versions.fallback_in_use(),
+        "drift": monitoring.drift_alert(monitoring.outcomes(request.user, RECENT_WEEKS + 1)),
+        "open_requests": _requests(request.user).filter(handled_at=None).count(),
+        "trial": Trial.running(),
+        "tallies": tallies,
+        "total": total,
+    }
+    return render(request, "outreach/today.html", context)
+
+
+@requires(Action.MANAGE_LISTS)
+def list_settings(request: StaffRequest) -> HttpResponse:
+    data, limit = request.POST or None, request.user.specialty_ids
+    stored = {rule.specialty_id: rule for rule in SpecialtyRule.objects.all()}
+    specialties = Specialty.objects.filter(pk__in=limit) if limit else Specialty.objects.all()
+    form, rule_forms = PolicyForm(request.user, data), [RuleForm(one, stored.get(one.pk), data) for one in specialties]
+    is_valid = all([one.is_valid() for one in (form, *rule_forms)])  # noqa: C419 (each must collect its errors)
+    rules = [one.instance for one in rule_forms]
+    if is_valid and "save" in request.POST:
+        policy.save(form.instance, rules, request.user)
+        messages.success(request, _("The settings were saved, and the lists follow them."))
+        return redirect("today")
+    trade_off = policy.trade_off(form.instance, [*stored.values(), *rules]) if is_valid or not data else None
+    return render(request, "outreach/settings.html", {"form": form, "rule_forms": rule_forms, "trade_off": trade_off})
+
+
+@requires(Action.CALL)
+def requests(request: StaffRequest) -> HttpResponse:
+    calls = _requests(request.user).select_related(
+        "author", "handled_by", "appointment__patient", "appointment__specialty"
+    )
+    waiting = list(calls.filter(handled_at=None).order_by("date", "pk")[:MOST_REQUESTS])
+    handled = list(calls.filter(handled_at__gt=timezone.now() - timedelta(days=7)).order_by("-handled_at")[:50])
+    if waiting or handled:
+        audit.record(
+            request.user, "saw the requests", patients=[call.appointment.patient_id for call in waiting + handled]
+        )
+    return render(request, "outreach/requests.html", {"waiting": waiting, "handled": handled})
+
+
+@require_POST
+@requires(Action.CALL)
+def handle_request(request: StaffRequest, pk: int) -> HttpResponse:
+    recording.mark_handled(
+        get_object_or_404(_requests(request.user), pk=pk), "reopen" not in request.POST, request.user
+    )
+    return redirect("requests")
+
+
+@requires(Action.READ_REPORTS)
+def trial(request: StaffRequest, pk: int | None = None) -> HttpResponse:
+    trials = Trial.objects.order_by("-pk")
+    shown = get_object_or_404(trials, pk=pk) if pk else trials.first()
+    context = {"trial": shown, "trials": trials, "running": Trial.running(), "plans": results.plans()}
+    return render(request, "outreach/trial.html", context | {"results": shown and results.results(shown, request.user)})
+
+
+@require_POST
+@requires(Action.MANAGE_LISTS)
+def switch_trial(request: StaffRequest) -> HttpResponse:
+    if request.user.specialty_ids:  # a trial covers every specialty
+        raise PermissionDenied
+    (enrolment.start if "start" in request.POST else enrolment.end)(request.user)
+    days = Days.now()
+    freshness.ask_for(days, days.open)
+    return redirect("trial")
+
+
+@requires(Action.READ_REPORTS)
+def monitor(request: StaffRequest) -> HttpResponse:
+    rows = monitoring.outcomes(request.user, WEEKS_SHOWN)
+    found = weeks(rows)
+    judged = [
+        (float(week.start.toordinal()), week.expected, week.observed) for week in found if week.expected is not None
+    ]
+    chart = len(judged) > 1 and Chart(
+        _("No-shows among patients who were not reached"),
+        _("Week"),
+        [
+            Series(_("Happened"), [(start, observed or 0) for start, _expected, observed in judged]),
+            Series(_("Expected"), [(start, expected) for start, expected, _observed in judged]),
+        ],
+        x_format=lambda day: date_format(found[0].start.fromordinal(round(day)), "j M"),
+        y_format=percent,
+    )
+    return render(
+        request,
+        "outreach/monitoring.html",
+        {"weeks": found[::-1], "chart": chart, "drift": monitoring.drift_alert(rows)},
+    )
+
+
+def _requests(user: User) -> QuerySet[Call]:
+    calls = recording.standing_calls().filter(outcome__in=REQUESTS)
+    return calls.filter(appointment__specialty__in=user.specialty_ids) if user.specialty_ids else calls
