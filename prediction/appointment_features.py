@@ -187,7 +187,7 @@ def _recency(now: Ints, then: Floats) -> Floats:
     return np.nan_to_num(14 / (14 + (now - then) / DAY))
 
 
-def _bands(values: Floats, starts: tuple[int, ...]) -> pd.Categorical:
+def _bands(values: Floats, starts: tuple[int, ...]) -> Any:
     """Each value as the start of its band."""
     codes = np.where(np.isnan(values), -1, np.searchsorted(starts, values, side="right") - 1)
     return pd.Categorical.from_codes(codes, pd.Index([str(start) for start in starts]))

@@ -66,7 +66,7 @@ class RateEncoder:
         return self._standardise(matrix)
 
     def transform(self, features: pd.DataFrame) -> Floats:
-        rates = [
+        rates: list[Floats] = [
             np.append(rate, 0.0)[pd.Index(cells).get_indexer(pd.Index(self._cells(features, group)))]
             for group, (cells, rate) in zip(self.groups, self.rates, strict=True)
         ]

@@ -54,7 +54,7 @@ class Model:
             risk[rows], threshold[rows] = expit(scorer.log_odds(matrix)), scorer.recipe.threshold
             if explain:
                 effects = explanation.effects(scorer.log_odds, matrix, scorer.encoder, self.target)
-                for row, found in zip(rows, explanation.reasons(effects, own, self.target), strict=True):
+                for row, found in zip(np.asarray(rows), explanation.reasons(effects, own, self.target), strict=True):
                     reasons[row] = found
         if self.last_minute_rate is not None:
             for row in np.flatnonzero(~self.target.in_time(records)[asked]):

@@ -13,6 +13,8 @@ from scheduling.models import Profile, Status, Upload
 from scheduling.reading.choices import AUDIT_GROUP, IGNORE, PREDICTOR
 
 UNDECIDED = ("", _("Choose…"))
+# A column that is left out or undecided could hold anything, names included.
+PRIVATE_USES = ("name", "phone", "email", "birth_date", IGNORE, "")
 
 
 class UploadForm(forms.Form):
@@ -40,7 +42,7 @@ class MappingForm(forms.Form):
     )
     skip_bad_rows = forms.BooleanField(label=_("Go on without the rows that cannot be used"), required=False)
 
-    def __init__(self, upload: Upload, data: Any = None) -> None:
+    def __init__(self, upload: Upload, sees_contacts: bool, data: Any = None) -> None:
         super().__init__(
             data,
             initial={"profile_name": upload.profile_name or ("" if upload.choices else _unused_name(upload.file_name))},
@@ -54,7 +56,9 @@ class MappingForm(forms.Form):
             (AUDIT_GROUP, _("A group for the fairness report")),
         ]
         for at, (header, use, _samples) in enumerate(self.preview["columns"]):
-            self._add(f"column_{at}", header, uses, use)
+            # Somebody who may not see names could otherwise read them by mapping their column as something else.
+            is_fixed = not sees_contacts and header in self.preview["identifying"] and use in PRIVATE_USES
+            self._add(f"column_{at}", header, [one for one in uses if not is_fixed or one[0] in PRIVATE_USES], use)
         for at, (value, status) in enumerate(self.preview["statuses"]):
             self._add(f"status_{at}", value, [UNDECIDED, *Status.choices], status)
         asked = {question["about"] for question in self.preview["questions"]}

@@ -8,7 +8,7 @@ from django.db.models import F, Q, QuerySet
 
 from hospital.text import fold
 from scheduling.frames import read_frame
-from scheduling.models import Appointment, Contact
+from scheduling.models import Appointment, Contact, Status
 
 FREE_TEXT = ("provider", "visit_type", "area", "insurance")
 
@@ -39,7 +39,8 @@ def records(appointments: QuerySet[Appointment]) -> pd.DataFrame:
         booked_at=_moments(rows["booked_at"]),
         age=rows["age"].fillna((date - _moments(rows.pop("born"))).dt.days / 365.25),
         reached=rows.index.isin(list(reached.values_list("appointment_id", flat=True))),
-        **{name: rows[name].astype("category") for name in ("status", "specialty", "sex")},
+        **{name: rows[name].astype("category") for name in ("specialty", "sex")},
+        status=pd.Categorical(rows["status"], Status.values),
         **{name: _one_spelling(rows[name]) for name in FREE_TEXT},
         **_extras(rows["extras"]),
     ).drop(columns=["extras", "born"], errors="ignore")

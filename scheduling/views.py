@@ -3,6 +3,7 @@ from datetime import date
 from typing import Any
 
 from django.contrib import messages
+from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.formats import date_format
@@ -16,15 +17,12 @@ from hospital.roles import Action
 from jobs import queue
 from scheduling import exporting, uploads
 from scheduling.downloads import attachment, download
-from scheduling.forms import MappingForm, UploadForm
+from scheduling.forms import PRIVATE_USES, MappingForm, UploadForm
 from scheduling.kinds import KINDS
 from scheduling.models import Appointment, Presence, Status, Upload
-from scheduling.reading.choices import IGNORE
 from scheduling.storing import undo
 
 RECENT_UPLOADS, MISSING_SHOWN = 15, 200
-# A column that is left out or undecided could hold anything, names included.
-PRIVATE_USES = ("name", "phone", "email", "birth_date", IGNORE, "")
 
 
 @requires(Action.UPLOAD)
@@ -93,7 +91,10 @@ def _upload(pk: int) -> Upload:
 
 
 def _preview(request: StaffRequest, upload: Upload) -> HttpResponse:
-    form = MappingForm(upload, request.POST or None)
+    sees_contacts = request.user.may(Action.SEE_CONTACTS)
+    if not sees_contacts and upload.author != request.user:  # nobody knows yet which columns hold names
+        raise PermissionDenied
+    form = MappingForm(upload, sees_contacts, request.POST or None)
     if form.is_valid():
         consent = {
             "to_import": "import" in request.POST and form.sees_everything(),
@@ -102,13 +103,7 @@ def _preview(request: StaffRequest, upload: Upload) -> HttpResponse:
         }
         uploads.answer(upload, form.choices(), form.cleaned_data["profile_name"], consent)
         return redirect(f"{upload.get_absolute_url()}?new")
-    hidden = () if request.user.may(Action.SEE_CONTACTS) else PRIVATE_USES
-    # Somebody who may not see names could otherwise read them by mapping their column as something else.
-    private = {
-        use
-        for field, use, _samples in form.columns()
-        if use in hidden or (hidden and field.label in form.preview["identifying"])
-    }
+    private = () if sees_contacts else PRIVATE_USES
     fields = form.preview["fields"]
     context: dict[str, Any] = {
         "columns": [(field, None if use in private else samples) for field, use, samples in form.columns()],

@@ -120,7 +120,7 @@ def card_for(patient: Patient, agent: User) -> Card:
         )
         for member in patients
     ]
-    calls = Call.objects.filter(appointment__patient__in=patients).select_related(
+    calls = Call.objects.filter(appointment__in=reachable(agent).filter(patient__in=patients)).select_related(
         "author", "appointment__patient", "appointment__specialty"
     )
     return Card(members, phones, wrong_numbers(patient), list(calls.order_by("-at")))

@@ -34,6 +34,6 @@ def households(numbers: dict[int, list[str]]) -> dict[int, str]:
         return number
 
     for own in numbers.values():
-        linked = sorted({least(number) for number in own})
-        lesser |= dict.fromkeys(linked[1:], linked[0])
+        if linked := sorted({least(number) for number in own}):
+            lesser |= dict.fromkeys(linked[1:], linked[0])
     return {patient: least(own[0]) if own else "" for patient, own in numbers.items()}

@@ -3,6 +3,7 @@
 import csv
 import re
 import sys
+import tempfile
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
@@ -12,7 +13,7 @@ from typing import Any
 
 import python_calamine as calamine
 
-LOCKED, UNREADABLE = 3, 4
+LOCKED, UNREADABLE, TOO_LARGE = 3, 4, 5
 MEGABYTE = 2**20
 Merges = list[tuple[tuple[int, int], tuple[int, int]]]
 
@@ -21,8 +22,7 @@ def main(path: Path) -> None:
     _limit_resources(path.stat().st_size)
     sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="")  # type: ignore[union-attr]
     writer = csv.writer(sys.stdout)
-    with path.open("rb") as file:  # by content: given a path, calamine goes by its ending
-        workbook = calamine.CalamineWorkbook.from_filelike(file)
+    workbook = _open(path)
     from_1904, ods_merges = _counts_from_1904(path), _ods_merges(path)
     for about in workbook.sheets_metadata:
         if about.typ == calamine.SheetTypeEnum.WorkSheet:
@@ -32,6 +32,24 @@ def main(path: Path) -> None:
                 writer.writerow([about.name, about.visible != calamine.SheetVisibleEnum.Visible, from_1904])
                 writer.writerows(_rows(sheet, merges or []))
                 writer.writerow([])
+
+
+def _open(path: Path) -> calamine.CalamineWorkbook:
+    """By content, since endings lie. But calamine reports a password only when an ending tells it the format."""
+    try:
+        with path.open("rb") as file:
+            return calamine.CalamineWorkbook.from_filelike(file)
+    except calamine.CalamineError:
+        with tempfile.TemporaryDirectory() as folder:
+            for ending in ("xlsx", "xls", "ods"):
+                (link := Path(folder, f"workbook.{ending}")).symlink_to(path.resolve())
+                try:
+                    calamine.CalamineWorkbook.from_path(link)
+                except calamine.PasswordError:
+                    raise
+                except Exception:
+                    continue
+        raise
 
 
 def _rows(sheet: Any, merges: Merges) -> Iterator[list[Any]]:
@@ -98,7 +116,5 @@ if __name__ == "__main__":
         main(Path(sys.argv[1]))
     except calamine.PasswordError:
         sys.exit(LOCKED)
-    except MemoryError:
-        raise
-    except Exception:
-        sys.exit(UNREADABLE)
+    except Exception as error:
+        sys.exit(TOO_LARGE if isinstance(error, MemoryError) or "limit exceeded" in str(error) else UNREADABLE)

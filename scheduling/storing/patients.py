@@ -94,7 +94,7 @@ def _restore_zeros(stored: pd.DataFrame, written: pd.DataFrame) -> tuple[pd.Seri
 
     def restored(frame: pd.DataFrame) -> pd.Series:
         numbers = frame["key"][frame["from_number_cell"].astype(bool)]
-        return numbers.map(only_text).reindex(frame.index).fillna(frame["key"]).astype("str")
+        return numbers.map(only_text).astype("str").reindex(frame.index).fillna(frame["key"])
 
     # Two stored patients never become one.
     renamed = restored(stored)

@@ -1,0 +1,76 @@
+import os
+import shutil
+from datetime import date, timedelta
+from pathlib import Path
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect, sync_playwright
+
+from noshow_site.demo.simulator import SimulatedHospital
+from prediction.calendar import WorkingDays
+
+HOSPITAL = SimulatedHospital(patients=700, specialties=3)
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture
+def page():
+    chromium = (
+        os.environ.get("NOSHOW_TEST_CHROMIUM")
+        or shutil.which("chromium")
+        or shutil.which("chromium-browser")
+        or shutil.which("google-chrome")
+    )
+    if not chromium:
+        pytest.skip("Chromium is not installed")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        page, faults = browser.new_page(viewport={"width": 1360, "height": 820}), []
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
+        page.on("dialog", lambda dialog: dialog.accept())
+        yield page
+        assert faults == []
+
+
+@pytest.fixture
+def files(site):
+    """A simulated history, and the schedule of the next working day of a site with no holidays."""
+    today = date.today()
+    day = WorkingDays().after(today).item()
+    history = HOSPITAL.appointments(6_000, today - timedelta(365), today - timedelta(2))
+    history.to_csv(site.folder / "history.csv", index=False)
+    schedule = HOSPITAL.appointments(90, day, day, today)
+    schedule = schedule[schedule["booked_at"] < str(day)].drop_duplicates("phone").dropna(subset="phone")
+    schedule.to_excel(site.folder / "schedule.xlsx", index=False)
+    return site.folder / "history.csv", site.folder / "schedule.xlsx"
+
+
+@pytest.fixture
+def working_site(site, files):
+    site.run("configure", "--name", "Simulated Hospital")
+    site.run("import_file", "appointments", files[0])
+    site.run("train")
+    site.run("import_file", "appointments", files[1])
+    site.serve()
+    return site
+
+
+def sign_in(page, site, role):
+    password = site.add_user(role)
+    page.goto(site.url)
+    page.keyboard.type(role)
+    page.keyboard.press("Tab")
+    page.keyboard.type(password)
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("navigation", name="Main")).to_be_visible()
+
+
+def review(page, name):
+    """Fails on any serious accessibility finding. With NOSHOW_SCREENSHOTS set, saves the page to that folder."""
+    page.wait_for_load_state()
+    findings = Axe().run(page).response["violations"]
+    assert [(one["id"], one["nodes"][0]["html"]) for one in findings if one["impact"] in ("serious", "critical")] == []
+    if folder := os.environ.get("NOSHOW_SCREENSHOTS"):
+        page.screenshot(path=Path(folder, f"{name}.png"))

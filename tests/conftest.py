@@ -1,0 +1,128 @@
+import io
+import os
+from datetime import UTC, datetime
+
+import pandas as pd
+import pytest
+import time_machine
+from django.core.management import call_command
+from django.test import Client
+from django.utils import translation
+from hypothesis import HealthCheck, settings
+
+from hospital.models import Site, User
+from jobs import queue, runner
+from jobs.models import Job
+from tests import cast, services
+from tests.live_site import LiveSite
+
+settings.register_profile(
+    "quick", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("quick")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"db", "transactional_db"} & set(item.fixturenames):
+            item.add_marker("database")
+        if "site" in item.fixturenames:
+            item.add_marker("site")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("NOSHOW_TEST_NO_SKIPS"):
+        report.outcome = "failed"
+    return report
+
+
+@pytest.fixture(autouse=True)
+def _in_english_without_broker():
+    with queue.without_broker(), translation.override("en"):
+        yield
+
+
+@pytest.fixture
+def clock():
+    with time_machine.travel(datetime.combine(cast.TODAY, datetime.min.time(), UTC).replace(hour=9)) as traveller:
+        yield traveller
+
+
+class Noshow:
+    """The commands, run in this process."""
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def __call__(self, *arguments):
+        output = io.StringIO()
+        call_command(*map(str, arguments), stdout=output)
+        return output.getvalue()
+
+    def save(self, content, name="file.csv"):
+        """Rows as a DataFrame, text or bytes."""
+        if isinstance(content, pd.DataFrame):
+            content = content.to_csv(index=False)
+        (self.folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return self.folder / name
+
+    def load(self, content, *options, kind="appointments"):
+        return self("import_file", kind, self.save(content), *options)
+
+    def table(self, *arguments):
+        self(*arguments, "-o", self.folder / "out.csv")
+        return pd.read_csv(self.folder / "out.csv", dtype=str, keep_default_na=False)
+
+    def stored(self, *columns):
+        table = self.table("export_file", "appointments")
+        return (
+            table[columns[0]].tolist()
+            if len(columns) == 1
+            else list(table[list(columns)].itertuples(index=False, name=None))
+        )
+
+    def train(self, *options):
+        return self("train", "--processes", 1, *options)
+
+    def work(self):
+        while job := Job.objects.filter(state=Job.State.QUEUED).order_by("pk").first():
+            runner.run(job.pk)
+
+
+@pytest.fixture
+def noshow(db, tmp_path, clock):
+    return Noshow(tmp_path)
+
+
+@pytest.fixture
+def trained(noshow):
+    Site.objects.create(name="Simulated Hospital", country="US", time_zone="UTC")
+    noshow.load(cast.history())
+    noshow.train()
+    return noshow
+
+
+@pytest.fixture
+def signed_in(db):
+    def sign_in(role, username=None):
+        client = Client()
+        client.user = User.objects.set_up(username or role, role, None)
+        client.force_login(client.user)
+        return client
+
+    return sign_in
+
+
+@pytest.fixture
+def site(tmp_path):
+    """Embedded, or on PostgreSQL and Redis when the tests are run through `tests.services`."""
+    database, redis = os.environ.get("NOSHOW_TEST_DATABASE_URL"), os.environ.get("NOSHOW_TEST_REDIS_URL")
+    worker_number = os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw")
+    live = LiveSite(
+        tmp_path, services.new_database(database) if database else "", f"{redis}/{worker_number}" if redis else ""
+    )
+    yield live
+    live.stop()
