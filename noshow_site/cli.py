@@ -31,6 +31,7 @@ def main() -> None:
         print(HELP)
         return
     os.umask(0o077)
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     os.environ["DJANGO_SETTINGS_MODULE"] = "noshow_site.settings"
     if arguments[0] == "serve" and "--demo" in arguments:
         _keep_demo_apart()

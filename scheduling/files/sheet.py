@@ -21,6 +21,7 @@ class Sheet:
     name: str
     cells: pd.DataFrame  # trimmed text, empty where blank; rows count from 1, as the user sees them
     delimiter: str = ""
+    is_workbook: bool = False
     hidden: bool = False
     counts_from_1904: bool = False
 

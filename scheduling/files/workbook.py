@@ -34,7 +34,9 @@ def read(path: Path) -> list[Sheet]:
             rows, sheets = csv.reader(io.TextIOWrapper(process.stdout, "utf-8", newline="")), []
             for name, hidden, from_1904 in rows:
                 cells = to_cells(takewhile(bool, rows))
-                sheets.append(Sheet(name, cells, hidden=hidden == "True", counts_from_1904=from_1904 == "True"))
+                sheets.append(
+                    Sheet(name, cells, is_workbook=True, hidden=hidden == "True", counts_from_1904=from_1904 == "True")
+                )
         except BaseException:
             process.kill()
             raise

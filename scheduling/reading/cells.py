@@ -13,7 +13,8 @@ from scheduling.files.escaping import unescape
 from scheduling.reading.choices import Choices, Question
 
 NOTHING = ["", "-", "--", "NULL", "null", "Null", "None", "nan", "NaN", "NaT", "#N/A", r"\N"]
-NOT_AVAILABLE = ["NA", "N/A", "n/a", "S/I", "s/i", "<NA>"]  # as a status, these could mean "not attended"
+# As a status these are asked about: "NA" could be "not attended", and an error could hide an outcome.
+NOT_AVAILABLE = ["NA", "N/A", "n/a", "S/I", "s/i", "<NA>", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#N/D", "#¡REF!"]
 
 
 class OddValueError(Exception):
@@ -33,6 +34,7 @@ class Context:
     country: str = ""
     zone: ZoneInfo | None = None
     counts_from_1904: bool = False
+    is_workbook: bool = False
     date_orders: dict[str, str] = field(default_factory=dict)  # by header
     statuses_seen: dict[str, str | None] = field(default_factory=dict)
     questions: list[Question] = field(default_factory=list)

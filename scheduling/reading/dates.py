@@ -1,5 +1,7 @@
 """Columns of dates, of times, and of both."""
 
+import re
+
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -85,7 +87,12 @@ def _read_moments(
 ) -> tuple[Parsed, Parsed]:
     order = context.date_orders.get(str(cells.name), "")
 
+    parts = _split(cells)
+    swapped = _swapped_by_spreadsheet(parts["day"].dropna().unique().tolist()) if context.is_workbook else set()
+
     def read(text: str) -> str:
+        if text in swapped:
+            raise OddValueError(_("a spreadsheet seems to have swapped day and month; use the file as it was exported"))
         try:
             day = parse_date(text, order, last_year, context.counts_from_1904)
         except OddValueError:
@@ -98,7 +105,6 @@ def _read_moments(
             raise OddValueError(_("a date that is too far in the past or the future"))
         return day.isoformat()
 
-    parts = _split(cells)
     days, times = each_distinct(parts["day"], read), each_distinct(parts["time"], parse_time)
     times.values = times.values.fillna(each_distinct(parts["day"], time_in_day_number).values)
     # Midnight stands for the whole day, in whatever zone it is written.
@@ -110,6 +116,16 @@ def _read_moments(
         text = stamps.dt.tz_convert(context.zone).dt.tz_localize(None).dt.strftime("%Y-%m-%d %H:%M:%S").dropna()
         days.values[text.index], times.values[text.index] = text.str.slice(0, 10), text.str.slice(11)
     return days, times
+
+
+def _swapped_by_spreadsheet(days: list[str]) -> set[str]:
+    """One that expects the other order makes date cells of 04/09 and the like, and leaves 14/09 as text."""
+    texts = [match for day in days if (match := DAY_AND_MONTH.fullmatch(day))]
+    date_cells = [day for day in days if re.fullmatch(r"\d{4}-\d\d-\d\d", day)]
+    could_not_swap = len(texts) > 1 and all(max(int(match[1]), int(match[3])) > 12 for match in texts)
+    if could_not_swap and all(int(day[8:]) <= 12 for day in date_cells):
+        return {day for day in date_cells if day[5:7] != day[8:]}
+    return set()
 
 
 def _evidence(cells: pd.Series) -> dict[str, int]:

@@ -58,7 +58,13 @@ def read_file(path: Path, kind: Kind, choices: Choices, saved: SavedChoices, pro
     profile = saved(reading.layout) or Choices()
     zone = site.zone if site.time_zone else None
     context = Context(
-        choices.over(profile), site.today(), site.country, zone, sheet.counts_from_1904, questions=reading.questions
+        choices.over(profile),
+        site.today(),
+        site.country,
+        zone,
+        sheet.counts_from_1904,
+        sheet.is_workbook,
+        questions=reading.questions,
     )
 
     progress(0.35, _("Checking the rows"))

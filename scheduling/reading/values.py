@@ -14,7 +14,8 @@ from scheduling.reading.cells import Context, OddValueError, Parsed, each_distin
 LONGEST_TEXT, OLDEST = 300, 125
 YEARS_IN = {"years": 1, "months": 1 / 12, "weeks": 7 / 365.25, "days": 1 / 365.25}
 CONTROL = re.compile(r"[\x00-\x1f\x7f\u200b\ufeff]")
-NUMBER = r"\d{1,9}(?:[.,]\d+)?"
+NUMBER = r"\d{1,9}(?:[.,]\d+)?(?:[eE][+-]\d\d?)?"
+AGE_PART = re.compile(rf"({NUMBER})\s*([^\W\d]*)\.?")
 
 
 def read_text(cells: pd.Series, context: Context) -> Parsed:
@@ -30,11 +31,16 @@ def read_age(cells: pd.Series, context: Context) -> Parsed:
     """In years, from a number or from text such as `3 años 2 meses`."""
 
     def read(text: str) -> float:
-        parts = re.findall(rf"({NUMBER})\s*([^\W\d]*)", text[:100])
+        parts, rest = AGE_PART.findall(text[:100]), AGE_PART.sub("", text[:101])
         units = [
             vocabulary.meaning("age_units", unit) if unit or len(parts) > 1 else "years" for _number, unit in parts
         ]
-        if not parts or None in units or len(set(units)) < len(units) or re.search(r"[-<>]", text):
+        if (
+            not parts
+            or None in units
+            or len(set(units)) < len(units)
+            or not re.fullmatch(r"(?:[\s,+]|y|e|and|old)*", rest)
+        ):
             raise OddValueError(_("not a possible age"))
         years = sum(
             float(number.replace(",", ".")) * YEARS_IN[str(unit)]

@@ -1,3 +1,5 @@
+from datetime import date
+
 import openpyxl
 import pytest
 from django.core.management import CommandError
@@ -32,7 +34,19 @@ def with_ids(*values):
             "time",
             {"08:00-08:20": "08:00", "9:15 hrs": "09:15", "1899-12-30 08:00:00": "08:00", "09:59:59.999": "10:00"},
         ),
-        ("age", {"40.99999999999999": "41", "3 años 6 meses": "3.5", "6 months": "0.5", "2a 3m": "2.25", "7,5": "7.5"}),
+        (
+            "age",
+            {
+                "40.99999999999999": "41",
+                "3 años 6 meses": "3.5",
+                "6 months": "0.5",
+                "2a 3m": "2.25",
+                "7,5": "7.5",
+                "3.4E+01": "34",
+                "1 año y 6 meses": "1.5",
+                "#DIV/0!": "",
+            },
+        ),
         ("duration_minutes", {"20 min": "20", "0:45": "45", "1:30:00": "90"}),
         ("sex", {"Femenino": "F", "male": "M", "M": "M", "NULL": ""}),
         ("sex", {"H": "M", "M": "F"}),
@@ -57,7 +71,7 @@ def test_values_are_read_as_people_write_them(noshow, name, readings):
 
 @pytest.mark.parametrize(
     ("name", "value"),
-    [("age", "-1"), ("age", "140"), ("age", "10-19"), ("time", "25:00"), ("time", "8.5"), ("sex", "2"), ("email", "none"),
+    [("age", "-1"), ("age", "140"), ("age", "0/0!"), ("age", "10-19"), ("time", "25:00"), ("time", "8.5"), ("sex", "2"), ("email", "none"),
      ("booked_at", "2026-09-25"), ("birth_date", "2026-09-30"), ("duration_minutes", "-5"), ("area", "x" * 400)],
 )  # fmt: skip
 def test_an_odd_optional_value_becomes_unknown_and_is_reported(noshow, name, value):
@@ -84,6 +98,14 @@ def test_a_column_with_both_orders_is_asked_about_whatever_the_country(noshow):
     noshow("configure", "--country", "CL")
     with pytest.raises(CommandError, match="day first in row 2 and the month first in row 3"):
         noshow.load(dated("24/09/2026", "09/25/2026"))
+
+
+def test_a_column_that_a_spreadsheet_half_converted_is_not_believed(noshow):
+    rows = [["patient_id", "date"], [1, date(2026, 4, 9)], [2, "14/09/2026"], [3, "15/09/2026"]]
+    with pytest.raises(CommandError, match=r"Row 2.*seems to have swapped day and month"):
+        noshow.load(saving.xlsx(rows))
+    noshow.load(saving.xlsx([*rows, [4, date(2026, 9, 16)]]))
+    assert noshow.stored("date") == ["2026-04-09", "2026-09-14", "2026-09-15", "2026-09-16"]
 
 
 def test_a_midnight_that_does_not_exist_keeps_its_day_and_other_zoned_times_become_local(noshow):
