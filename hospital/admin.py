@@ -5,14 +5,31 @@ from django.contrib.auth.admin import UserAdmin
 from django.contrib.auth.models import Group
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.translation import gettext_lazy as _
 
-from hospital.models import Closure, Site, User
+from hospital import audit
+from hospital.models import AuditEntry, Closure, Site, User
 
 admin.site.site_header = admin.site.site_title = "NoShow"
 admin.site.unregister(Group)  # a person's role says what they may do
 
 
-class SingleRowAdmin(admin.ModelAdmin):
+class AuditedAdmin(admin.ModelAdmin):
+    def log_addition(self, request: Any, obj: Any, message: Any) -> Any:
+        audit.record(request.user, f"added {self.opts.model_name}", str(obj))
+        return super().log_addition(request, obj, message)
+
+    def log_change(self, request: Any, obj: Any, message: Any) -> Any:
+        entry = super().log_change(request, obj, message)
+        audit.record(request.user, f"changed {self.opts.model_name}", f"{obj}: {entry.get_change_message()}")
+        return entry
+
+    def log_deletions(self, request: Any, queryset: Any) -> Any:
+        audit.record(request.user, f"deleted {self.opts.model_name}", ", ".join(map(str, queryset)))
+        return super().log_deletions(request, queryset)
+
+
+class SingleRowAdmin(AuditedAdmin):
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
 
@@ -38,7 +55,7 @@ class ReadOnlyAdmin(admin.ModelAdmin):
 
 
 @admin.register(User)
-class PersonAdmin(UserAdmin):
+class PersonAdmin(AuditedAdmin, UserAdmin):
     list_display = ["username", "role", "is_active", "last_login"]
     list_filter = ["role", "is_active"]
     search_fields = ["username"]
@@ -51,4 +68,18 @@ class PersonAdmin(UserAdmin):
 
 
 admin.site.register(Site, SingleRowAdmin)
-admin.site.register(Closure, list_display=["date", "reason"])
+admin.site.register(Closure, AuditedAdmin, list_display=["date", "reason"])
+
+
+@admin.register(AuditEntry)
+class AuditEntryAdmin(ReadOnlyAdmin):
+    list_display = ["at", "username", "action", "detail", "patient_count"]
+    list_display_links = None
+    list_filter = ["at", "action"]
+    search_fields = ["=username"]
+    ordering = ["-pk"]
+    show_full_result_count = False
+
+    @admin.display(description=_("patients"))
+    def patient_count(self, entry: AuditEntry) -> int:
+        return len(entry.patients.split())

@@ -1,13 +1,38 @@
 """Who saw, exported or changed what. Call it in the transaction of the change: signals would miss bulk writes."""
 
-import getpass
 from collections.abc import Iterable
+from typing import Any
+
+from django.db import connections
 
 from hospital.models import AuditEntry, User
+
+GUARDS = {
+    "sqlite": [
+        f"CREATE TRIGGER IF NOT EXISTS audit_refuses_{change} BEFORE {change} ON hospital_auditentry "
+        "BEGIN SELECT RAISE(ABORT, 'The audit log cannot be changed'); END"
+        for change in ("update", "delete")
+    ],
+    "postgresql": [
+        "CREATE OR REPLACE FUNCTION audit_refuses() RETURNS trigger LANGUAGE plpgsql "
+        "AS 'BEGIN RAISE EXCEPTION ''The audit log cannot be changed''; END'",
+        "CREATE OR REPLACE TRIGGER audit_refuses BEFORE UPDATE OR DELETE OR TRUNCATE ON hospital_auditentry "
+        "EXECUTE FUNCTION audit_refuses()",
+    ],
+}
+
+
+def protect(using: str, **unused: Any) -> None:
+    """After every migration, because SQLite loses a table's triggers when the table is altered."""
+    connection = connections[using]
+    if AuditEntry._meta.db_table in connection.introspection.table_names():
+        with connection.cursor() as cursor:
+            for statement in GUARDS[connection.vendor]:
+                cursor.execute(statement)
 
 
 def record(user: User | None, action: str, detail: str = "", patients: Iterable[int] = ()) -> None:
     """Without a user it was a command or the site itself. `detail` must not identify a patient."""
     numbers = " ".join(map(str, sorted(set(patients))))
-    username = user.username if user else f"({getpass.getuser()} on the server)"
+    username = user.username if user else "(the server)"
     AuditEntry.objects.create(username=username, action=action, detail=detail, patients=numbers and f" {numbers} ")

@@ -6,13 +6,11 @@ from contextlib import AbstractContextManager, nullcontext
 from datetime import date
 from typing import Any
 
-from django.conf import settings
-from django.core.management import BaseCommand, CommandError, call_command
-from django.db import DatabaseError, connection
-from django.db.migrations.executor import MigrationExecutor
+from django.core.management import BaseCommand, CommandError
+from django.db import DatabaseError
 from django.utils import translation
-from filelock import FileLock
 
+from hospital import database
 from hospital.errors import UserError
 from hospital.models import Site
 
@@ -31,7 +29,7 @@ class SiteCommand(BaseCommand):
 
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
-            _migrate()
+            database.bring_up_to_date()
             with translation.override(Site.current().language), self.context():
                 return super().execute(*args, **options)
         except (UserError, OSError, DatabaseError) as error:
@@ -54,10 +52,3 @@ def iso_date(text: str) -> date:
         return date.fromisoformat(text)
     except ValueError:
         raise ArgumentTypeError(f"{text} is not a date in the form 2026-09-24") from None
-
-
-def _migrate() -> None:
-    with FileLock(settings.DATA_DIR / "migrate.lock"):
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", verbosity=0, skip_checks=True)

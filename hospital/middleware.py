@@ -1,3 +1,4 @@
+import time
 from collections.abc import Callable
 
 from django.conf import settings
@@ -15,6 +16,8 @@ def site_locale(respond: Handler) -> Handler:
     """The site's time zone, and its language unless the person has picked the other."""
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
+        if request.path == "/health/":  # which must answer when the database does not
+            return respond(request)
         site, picked = Site.current(), request.COOKIES.get(settings.LANGUAGE_COOKIE_NAME)
         language = site.language if site.name else translation.get_language_from_request(request)
         with (
@@ -34,5 +37,17 @@ def private_responses(respond: Handler) -> Handler:
         add_never_cache_headers(response)
         response.headers.setdefault("Content-Security-Policy", CONTENT_POLICY)
         return response
+
+    return middleware
+
+
+def idle_timeout(respond: Handler) -> Handler:
+    """A session ends SESSION_COOKIE_AGE after it was last saved. Saving once a minute spares the database."""
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        minute = int(time.time() // 60)
+        if request.user.is_authenticated and request.session.get("active") != minute:
+            request.session["active"] = minute
+        return respond(request)
 
     return middleware

@@ -1,3 +1,6 @@
+import hmac
+import secrets
+from collections.abc import Callable
 from datetime import date, datetime
 from functools import cached_property
 from typing import Any, ClassVar, Self
@@ -49,6 +52,21 @@ class Site(SingleRow):
         validators=[MinValueValidator(1), MaxValueValidator(10)],
         help_text=_("Retrain after changing this: models learn from what is known on the calling day."),
     )
+    keep_files_days = models.PositiveSmallIntegerField(
+        _("days to keep uploaded files"),
+        default=7,
+        validators=[MinValueValidator(1)],
+        help_text=_(
+            "A file is deleted as soon as it is imported. One that is left waiting, "
+            "and the means to undo an import, go after this."
+        ),
+    )
+    keep_contacts_days = models.PositiveSmallIntegerField(
+        _("days to keep contact details"),
+        default=180,
+        validators=[MinValueValidator(1)],
+        help_text=_("Names, phones, emails and call notes are deleted this long after a patient's last appointment."),
+    )
 
     class Meta:
         verbose_name = verbose_name_plural = _("site settings")
@@ -62,6 +80,17 @@ class Site(SingleRow):
 
     def today(self) -> date:
         return self.now().date()
+
+
+class Pepper(SingleRow):
+    """Keys the digests that stand for phone numbers and erased ids. It travels with a backup, unlike the secret key."""
+
+    value = models.CharField(max_length=64, default=secrets.token_hex)
+
+    @classmethod
+    def digester(cls) -> Callable[[str], str]:
+        key = cls.objects.get_or_create(pk=1)[0].value.encode()
+        return lambda text: hmac.digest(key, text.encode(), "sha256").hex()[:20]
 
 
 class Closure(models.Model):

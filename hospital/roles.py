@@ -10,6 +10,7 @@ class Role(models.TextChoices):
     AGENT = "agent", _("Agent")
     MANAGER = "manager", _("Manager")
     ANALYST = "analyst", _("Analyst")
+    COORDINATOR = "coordinator", _("Care coordinator")
     ADMINISTRATOR = "administrator", _("Administrator")
 
 
@@ -27,6 +28,7 @@ ALLOWED: dict[str, set[Action]] = {
     Role.AGENT: {Action.UPLOAD, Action.SEE_CONTACTS, Action.CALL},
     Role.MANAGER: {Action.UPLOAD, Action.SEE_CONTACTS, Action.CALL, Action.MANAGE_LISTS, Action.READ_REPORTS},
     Role.ANALYST: {Action.UPLOAD, Action.READ_REPORTS, Action.TRAIN},
+    Role.COORDINATOR: set(),
     Role.ADMINISTRATOR: set(Action),
 }
 

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
@@ -26,7 +27,9 @@ def needs_setup() -> bool:
 def sign_in(request: HttpRequest, **unused: Any) -> HttpResponseBase:
     if not User.objects.exists():
         return redirect("setup")
-    return LoginView.as_view(template_name="hospital/sign_in.html")(request)
+    return LoginView.as_view(
+        template_name="hospital/sign_in.html", extra_context={"has_openid": bool(settings.OIDC_RP_CLIENT_ID)}
+    )(request)
 
 
 @login_not_required

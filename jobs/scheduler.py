@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+from collections.abc import Callable
 from datetime import timedelta
 
 from django.conf import settings
@@ -13,7 +14,7 @@ from django.utils.translation import gettext as _
 from jobs import queue, runner
 from jobs.models import Job
 
-EACH_MINUTE = "each minute"
+EACH_MINUTE, EACH_HOUR = "each minute", "each hour"
 KEPT = timedelta(days=2)
 
 logger = logging.getLogger(__name__)
@@ -33,18 +34,24 @@ def nudge_waiting(waited: timedelta) -> None:
         queue.nudge(job)
 
 
-def keep_time(stop: threading.Event) -> None:
-    pause, next_minute, waited = settings.JOB_SILENCE_SECONDS / 15, 0.0, timedelta(0)
+def forget_finished() -> None:
+    Job.objects.filter(touched_at__lt=timezone.now() - KEPT).exclude(state__in=Job.UNFINISHED).delete()
+
+
+def keep_time(stop: threading.Event, chore: Callable[[], None]) -> None:
+    """`chore` is short work that has to be done on the scheduler's own machine."""
+    pause, waited, due = settings.JOB_SILENCE_SECONDS / 15, timedelta(0), {EACH_MINUTE: 0.0, EACH_HOUR: 0.0}
     while not stop.is_set():
         try:
             close_old_connections()
             requeue_silent()
             nudge_waiting(waited)
             waited = timedelta(seconds=settings.JOB_SILENCE_SECONDS / 3)
-            if time.monotonic() >= next_minute:
-                next_minute = time.monotonic() + 60
-                queue.announce(EACH_MINUTE)
-                Job.objects.filter(touched_at__lt=timezone.now() - KEPT).exclude(state__in=Job.UNFINISHED).delete()
+            for event, seconds in ((EACH_MINUTE, 60), (EACH_HOUR, 3600)):
+                if time.monotonic() >= due[event]:
+                    queue.announce(event)
+                    due[event] = time.monotonic() + seconds
+            chore()
         except Exception:
             logger.exception("The scheduler will try again.")
         stop.wait(pause)

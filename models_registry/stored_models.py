@@ -45,12 +45,12 @@ def load_model(version: ModelVersion) -> Model:
 @lru_cache(maxsize=200)
 def _load(fit_id: int, sha256: str | None) -> Any:
     stored = StoredFit.objects.filter(pk=fit_id).first()
-    if stored is None or hashlib.sha256(stored.data).hexdigest() != sha256:
-        raise DamagedModelError
     try:
+        if stored is None or hashlib.sha256(stored.data).hexdigest() != sha256:
+            raise DamagedModelError
         fitted = storage.loads(bytes(stored.data))
         is_same = np.allclose(storage.check_values(fitted), stored.check_values, atol=1e-4)
-    except Exception as error:  # a changed library can fail in any way
+    except Exception as error:  # damage, or a changed library, can fail in any way
         raise DamagedModelError from error
     if not is_same:
         raise DamagedModelError

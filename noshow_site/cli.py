@@ -18,6 +18,11 @@ usage: noshow COMMAND [options]
   predict       write the risk of every record that has no outcome yet
   call_list     write a day's ranked call list
   simulate      write a simulated hospital's appointments
+  backup        copy the whole site to one file, while it runs
+  restore       make the site what a backup holds
+  patient       export or erase all that is held about one patient
+  api_token     make or revoke a person's token for the API
+  health        check the database and the broker
   worker        run one background worker
   scheduler     restart lost jobs and start timed ones
 
@@ -41,7 +46,7 @@ def main() -> None:
 
 
 def _keep_demo_apart() -> None:
-    """Before settings load, so that no demo process can reach the real site's database or broker."""
+    """Before settings load, so that no demo process can reach the real site's database, broker, mail or files."""
     os.environ.update(NOSHOW_DATA_DIR=str(data_folder() / "demo"), NOSHOW_DEMO="1")
-    for name in ("DATABASE_URL", "REDIS_URL"):
+    for name in ("DATABASE_URL", "REDIS_URL", "EMAIL_URL", "NOSHOW_WATCH_DIR"):
         os.environ.pop(name, None)

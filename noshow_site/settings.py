@@ -1,7 +1,9 @@
 """SQLite and an embedded broker by default; PostgreSQL and Redis by environment. See docs/operations.md."""
 
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import environ
 
@@ -15,18 +17,27 @@ DATA_DIR = data_folder()
 
 DEBUG = False
 SECRET_KEY = env.str("NOSHOW_SECRET_KEY", "") or kept_secret("secret-key")
-NAMED_HOSTS = env.list("NOSHOW_ALLOWED_HOSTS", default=[])
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *NAMED_HOSTS]
+# The address at which staff reach the site. If it is https, a proxy in front does the encryption.
+SITE_URL = env.str("NOSHOW_URL", "").rstrip("/")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *filter(None, [urlsplit(SITE_URL).hostname])]
+CSRF_TRUSTED_ORIGINS = [SITE_URL] if SITE_URL else []
+USES_HTTPS = SITE_URL.startswith("https:")
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = USES_HTTPS
+SECURE_HSTS_SECONDS = 365 * 86_400 if USES_HTTPS else 0
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = USES_HTTPS
 IS_DEMO = env.bool("NOSHOW_DEMO", False)
 
 INSTALLED_APPS = [
     "noshow_site",
+    "api",
     "outreach",
     "training",
     "models_registry",
     "scheduling",
     "jobs",
     "hospital",
+    "axes",
+    "ninja",  # for its copy of Swagger UI, so that none is fetched from outside
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -44,8 +55,10 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "hospital.middleware.idle_timeout",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "noshow_site.urls"
 TEMPLATES = [
@@ -78,7 +91,10 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     DATABASES["default"]["OPTIONS"] = {
         "timeout": 120,
         "transaction_mode": "IMMEDIATE",
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA cache_size=-64000; PRAGMA journal_size_limit=67108864",
+        "init_command": (
+            "PRAGMA journal_mode=WAL; PRAGMA journal_size_limit=67108864; PRAGMA cache_size=-64000;"
+            "PRAGMA main.secure_delete=ON"  # what is erased must not linger in the file
+        ),
     }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -98,6 +114,33 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
 LOGIN_REDIRECT_URL = "home"
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+SESSION_COOKIE_AGE = 60 * env.int("NOSHOW_IDLE_MINUTES", 30)
+# By name and not by address: a hospital's staff all come through one proxy, and one would lock out the rest.
+AXES_LOCKOUT_PARAMETERS = ["username"]
+SILENCED_SYSTEM_CHECKS = ["axes.W006"]
+AXES_FAILURE_LIMIT, AXES_COOLOFF_TIME, AXES_RESET_ON_SUCCESS = 5, timedelta(minutes=15), True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_LOCKOUT_TEMPLATE = "hospital/locked_out.html"
+
+if OIDC_RP_CLIENT_ID := env.str("OIDC_CLIENT_ID", ""):
+    AUTHENTICATION_BACKENDS.append("hospital.openid.KnownStaffBackend")
+    OIDC_RP_CLIENT_SECRET = env.str("OIDC_CLIENT_SECRET")
+    OIDC_OP_AUTHORIZATION_ENDPOINT = env.str("OIDC_AUTHORIZATION_URL")
+    OIDC_OP_TOKEN_ENDPOINT = env.str("OIDC_TOKEN_URL")
+    OIDC_OP_USER_ENDPOINT = env.str("OIDC_USERINFO_URL")
+    OIDC_OP_JWKS_ENDPOINT = env.str("OIDC_JWKS_URL")
+    OIDC_RP_SIGN_ALGO, OIDC_CREATE_USER, OIDC_USE_PKCE, OIDC_TIMEOUT = "RS256", False, True, 10
+    LOGIN_REDIRECT_URL_FAILURE = "/sign-in/?refused"
+
+SENDS_EMAIL = bool(env.str("EMAIL_URL", ""))
+if SENDS_EMAIL:
+    vars().update(env.email_url("EMAIL_URL"))
+DEFAULT_FROM_EMAIL, EMAIL_TIMEOUT = env.str("EMAIL_FROM", "noshow@localhost"), 20
+
+WATCHED_FOLDER = env.str("NOSHOW_WATCH_DIR", "")
+WATCH_QUIET_SECONDS = env.int("NOSHOW_WATCH_QUIET_SECONDS", 60)
+API_RATE = env.str("NOSHOW_API_RATE", "600/min")
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("es", "Español")]
@@ -106,6 +149,7 @@ LANGUAGE_COOKIE_AGE = 365 * 86_400
 TIME_ZONE = "UTC"  # pages and calendars use the site's own
 
 FILE_UPLOAD_TEMP_DIR = DATA_DIR  # uploads hold patients' details, so they stay out of the shared temporary folder
+DATA_UPLOAD_MAX_MEMORY_SIZE = 20 * 2**20  # a JSON body
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 2_000  # the mapping form has a field for each column and each status
 
 LOGGING = {
@@ -119,6 +163,8 @@ LOGGING = {
     "loggers": {
         "django": {"level": "WARNING"},
         "django.request": {"level": "ERROR"},
+        "axes": {"level": "ERROR"},  # it would log what was typed as a username
+        "mozilla_django_oidc": {"level": "ERROR"},
         "waitress.queue": {"level": "ERROR"},
     },
 }

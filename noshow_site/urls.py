@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.contrib import admin
 from django.contrib.auth.decorators import login_not_required
 from django.urls import include, path
@@ -5,7 +6,8 @@ from django.views.i18n import set_language
 
 from hospital import views as hospital
 from models_registry import views as registry
-from noshow_site import views
+from noshow_site import health, views
+from noshow_site.privacy import views as privacy
 
 urlpatterns = [
     path("", views.home, name="home"),
@@ -18,6 +20,12 @@ urlpatterns = [
     path("", include("outreach.urls")),
     path("model/", registry.report, name="report"),
     path("model/<int:pk>/", registry.report, name="report"),
+    path("patients/", privacy.patient_data, name="patient-data"),
+    path("api/", include("api.urls")),
+    path("health/", health.health),
+    path("metrics", health.metrics),
     path("admin/login/", views.admin_sign_in),
     path("admin/", admin.site.urls),
 ]
+if settings.OIDC_RP_CLIENT_ID:
+    urlpatterns.append(path("oidc/", include("hospital.openid")))

@@ -2,7 +2,7 @@ from django.contrib.auth import logout
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from hospital.access import StaffRequest
@@ -14,7 +14,10 @@ from outreach.calls import holds
 def home(request: StaffRequest) -> HttpResponse:
     if request.user.role == Role.MANAGER:
         return redirect("today")
-    return redirect("list" if request.user.may(Action.SEE_CONTACTS) else "report")
+    for action, page in ((Action.SEE_CONTACTS, "list"), (Action.READ_REPORTS, "report")):
+        if request.user.may(action):
+            return redirect(page)
+    return render(request, "hospital/no_pages.html")
 
 
 @require_POST

@@ -48,7 +48,7 @@ class RateEncoder:
 
         surprise = outcome - _rate_at_the_time(outcome, days)
         self.rates: list[tuple[Ints, Floats]] = []
-        rates_so_far = []
+        rates_so_far: list[Floats] = []
         for group in self.groups:
             cells, keys = np.unique(self._cells(features, group), return_inverse=True)
             self.rates.append((cells, np.bincount(keys, surprise) / (np.bincount(keys) + GROUP_PRIOR_ROWS)))

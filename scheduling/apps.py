@@ -1,4 +1,5 @@
 from django.apps import AppConfig
+from django.conf import settings
 from django.utils.translation import gettext_lazy as _
 
 RECORDS_CHANGED = "records changed"  # announced to jobs after every import or undo
@@ -9,4 +10,8 @@ class SchedulingConfig(AppConfig):
     verbose_name = _("Files")
 
     def ready(self) -> None:
+        from jobs import queue, scheduler
         from scheduling import lookups  # noqa: F401
+
+        if settings.SENDS_EMAIL:
+            queue.follow(scheduler.EACH_MINUTE, queue.Task("scheduling.watched_folder.report_failures"))

@@ -2,7 +2,7 @@
 
 import tempfile
 import zlib
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 
 from django.conf import settings
@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from hospital.models import User
 from scheduling import upload_report
+from scheduling.consent import Consent
 from scheduling.kinds import KINDS
 from scheduling.models import Profile, Upload
 from scheduling.reading.choices import Choices
@@ -18,22 +19,12 @@ from scheduling.storing import undo
 from scheduling.storing.importer import UnusableRowsError, store
 
 
-@dataclass(frozen=True)
-class Consent:
-    """What the user has agreed to beforehand."""
-
-    to_import: bool = True
-    to_mapping: bool = False  # without it, only a layout that is canonical or has a profile goes straight in
-    to_skip_bad_rows: bool = False
-    to_withdraw_missing: bool = False
-
-
 def import_file(upload: Upload, path: Path, consent: Consent, progress: Progress) -> Reading:
     """Leaves the upload imported, or in preview with the reason. Raises UserError for a file that cannot be read."""
     profiles = Profile.objects.filter(kind=upload.kind)
 
     def profile_for(layout: str) -> Profile | None:
-        if upload.profile_name or consent.to_mapping:
+        if upload.profile_name or not consent.to_find_profile:
             return profiles.filter(name=upload.profile_name).first()
         return profiles.filter(layout=layout).order_by("saved_at").last()
 
@@ -47,7 +38,7 @@ def import_file(upload: Upload, path: Path, consent: Consent, progress: Progress
     is_familiar = profile or all(header == field for header, field in reading.mapping.items())
     if consent.to_import and not reading.questions and (consent.to_mapping or is_familiar):
         try:
-            store(upload, reading, progress, consent.to_skip_bad_rows, consent.to_withdraw_missing)
+            store(upload, reading, progress, consent)
         except UnusableRowsError:
             pass
         else:

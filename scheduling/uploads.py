@@ -1,9 +1,10 @@
 """What the upload pages can ask for. The work is done by `importing`, in a worker."""
 
 import zlib
+from pathlib import PurePath
 from typing import Any
 
-from django.core.files.uploadedfile import UploadedFile
+from django.core.files import File
 from django.db import transaction
 
 from hospital.models import User
@@ -15,12 +16,13 @@ UNDO = queue.Task("scheduling.importing.undo_import", on_failure="scheduling.upl
 CHUNK_BYTES = 4 * 2**20
 
 
-def receive(file: UploadedFile, kind: str, author: User) -> Upload:
-    upload = Upload.objects.create(kind=kind, file_name=(file.name or "")[:255], author=author)
+def receive(file: File, upload: Upload, **consent: bool) -> Upload:
+    upload.file_name = PurePath(file.name or "").name.replace("\x00", "")[:255]
+    upload.save()
     try:
         for chunk in file.chunks(CHUNK_BYTES):  # each in its own transaction, so that no agent waits
             UploadChunk.objects.create(upload=upload, data=zlib.compress(chunk, 1))
-        queue.enqueue(IMPORT, upload.batch, upload_id=upload.pk, consent={})
+        queue.enqueue(IMPORT, upload.batch, upload_id=upload.pk, consent=consent)
     except BaseException:
         upload.delete()
         raise

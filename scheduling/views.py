@@ -29,7 +29,11 @@ RECENT_UPLOADS, MISSING_SHOWN = 15, 200
 def upload(request: StaffRequest) -> HttpResponse:
     form = UploadForm(request.POST or None, request.FILES or None)
     if form.is_valid():
-        received = uploads.receive(form.cleaned_data["file"], form.cleaned_data["kind"] or "appointments", request.user)
+        received = uploads.receive(
+            form.cleaned_data["file"],
+            Upload(kind=form.cleaned_data["kind"] or "appointments", author=request.user),
+            to_find_profile=True,
+        )
         return redirect(f"{received.get_absolute_url()}?new")
     recent = Upload.objects.select_related("author").defer("problems", "preview").order_by("-pk")[:RECENT_UPLOADS]
     return render(request, "scheduling/upload.html", {"form": form, "recent": recent})
@@ -54,7 +58,12 @@ def detail(request: StaffRequest, pk: int) -> HttpResponse:
     )
     if shown := list(missing.select_related("patient", "specialty").order_by("date", "time")):
         audit.record(request.user, "saw missing appointments", upload.batch, [one.patient_id for one in shown])
-    context = {"upload": upload, "report": report, "missing": shown, "is_latest": upload == undo.latest_import()}
+    context = {
+        "upload": upload,
+        "report": report,
+        "missing": shown,
+        "is_latest": upload.can_be_undone and upload == undo.latest_import(),
+    }
     return render(request, "scheduling/report.html", context)
 
 

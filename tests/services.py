@@ -95,11 +95,28 @@ def running(durable=False):
             postgres.stop()
 
 
-def new_database(server_url):
+@contextmanager
+def small_disk(folder, megabytes):
+    """Tells whether it could be mounted."""
+    folder.mkdir()
+    command = ["mount", "-t", "tmpfs", "-o", f"size={megabytes}m", "tmpfs", folder]
+    is_mounted = subprocess.run(command, capture_output=True).returncode == 0
+    try:
+        yield is_mounted
+    finally:
+        if is_mounted:
+            subprocess.run(["umount", "--lazy", folder], check=True)
+
+
+def new_database(server_url, tables_in=None):
     name = f"site_{uuid.uuid4().hex}"
     with closing(psycopg2.connect(server_url)) as connection:
         connection.autocommit = True
-        connection.cursor().execute(f"CREATE DATABASE {name}")
+        if tables_in:
+            tables_in.mkdir()
+            shutil.chown(tables_in, "nobody")
+            connection.cursor().execute(f"CREATE TABLESPACE {name} LOCATION %s", [str(tables_in)])
+        connection.cursor().execute(f"CREATE DATABASE {name} TABLESPACE {name if tables_in else 'pg_default'}")
     return f"{server_url.rpartition('/')[0]}/{name}"
 
 

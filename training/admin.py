@@ -9,6 +9,7 @@ from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
+from hospital import audit
 from hospital.access import StaffRequest, requires
 from hospital.admin import ReadOnlyAdmin, SingleRowAdmin
 from hospital.models import Specialty
@@ -48,6 +49,7 @@ def retrain(request: StaffRequest) -> HttpResponse:
 @requires(Action.TRAIN)
 def cancel(request: StaffRequest, pk: int) -> HttpResponse:
     runs.end(pk, TrainingRun.State.CANCELLED, str(_("Cancelled by %s.") % request.user.username))
+    audit.record(request.user, "cancelled training", f"training {pk}")
     return redirect(RUNS_PAGE)
 
 

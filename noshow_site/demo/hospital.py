@@ -17,13 +17,15 @@ from noshow_site.data_folder import kept_secret
 from noshow_site.demo.simulator import SimulatedHospital
 from outreach.lists import freshness
 from outreach.lists.days import Days
+from scheduling.consent import Consent
 from scheduling.files import writing
-from scheduling.importing import Consent, import_file
+from scheduling.importing import import_file
 from scheduling.models import Appointment, Upload
 from scheduling.reading.reader import Progress
 from training import runs
 
 HOSPITAL = SimulatedHospital(patients=7_000)
+ROLES = (Role.AGENT, Role.MANAGER, Role.ANALYST, Role.ADMINISTRATOR)
 ROWS_A_DAY, DAYS_BACK, DAYS_AHEAD = 120, 365, 21
 
 
@@ -37,7 +39,7 @@ def prepare(progress: Progress) -> None:
         Site.objects.create(
             name="Simulated Hospital", country="US", time_zone=zone if zone in dict(places.time_zones()) else "UTC"
         )
-    for role in set(Role.values) - set(User.objects.values_list("username", flat=True)):
+    for role in set(ROLES) - set(User.objects.values_list("username", flat=True)):
         User.objects.set_up(role, role, password())
     days = Days.now()
     simulated = Appointment.objects.filter(added_by__file_name__startswith="simulated-")

@@ -26,6 +26,5 @@ class Days:
         """Days still to come whose calling day has arrived. Late bookings and unfinished calls stay in it."""
         return self.today + timedelta(1), self.calendar.days_called_on(self.today)[1]
 
-    def calling_days(self, span: Span) -> list[date]:
-        days = [span[0] + timedelta(offset) for offset in range((span[1] - span[0]).days + 1)]
-        return sorted(set(self.calendar.calling_day(days).tolist()))
+    def span(self, day: date | None) -> Span:
+        return (day, day) if day else self.open

@@ -2,8 +2,7 @@
 
 from collections import Counter
 
-from django.utils.crypto import salted_hmac
-
+from hospital.models import Pepper
 from scheduling.phone_numbers import phones_in
 
 # A number that more patients than this share is a care home's switchboard or a placeholder.
@@ -17,9 +16,9 @@ def usable_numbers(phone: str, country: str) -> list[str]:
 def shareable(numbers: dict[int, list[str]]) -> dict[int, list[str]]:
     """Each patient's numbers as digests, without those that too many share."""
     holders = Counter(number for own in numbers.values() for number in own)
-    digest = {number: salted_hmac("household", number).hexdigest()[:20] for number in holders}
+    digest = Pepper.digester()
     return {
-        patient: [digest[number] for number in own if holders[number] <= LARGEST_HOUSEHOLD]
+        patient: [digest(number) for number in own if holders[number] <= LARGEST_HOUSEHOLD]
         for patient, own in numbers.items()
     }
 

@@ -24,7 +24,7 @@ def call_list(request: StaffRequest, day: date | None = None) -> HttpResponse:
     if picked := _picked_day(request):
         return redirect("list", picked)
     days = Days.now()
-    span = _span(days, day)
+    span = days.span(day)
     job, filters = freshness.ask_for(days, span), _filters(request)
     later = Appointment.objects.filter(date__gt=days.open[1], status=Status.BOOKED).values_list("date", flat=True)
     tallies, total = overview.tallies(span, request.user)
@@ -65,7 +65,7 @@ def call_list(request: StaffRequest, day: date | None = None) -> HttpResponse:
 @requires(Action.SEE_CONTACTS)
 def download_list(request: StaffRequest, ending: str, day: date | None = None) -> HttpResponse:
     days, filters = Days.now(), _filters(request)
-    span = _span(days, day)
+    span = days.span(day)
     if (job := freshness.ask_for(days, span)) and job.is_unfinished:
         return redirect("list", day) if day else redirect("list")
     listed = rows.for_file(rows.ranked(span, request.user, **filters), days.site.country, filters["whole_ranking"])
@@ -89,10 +89,6 @@ def choose(request: StaffRequest) -> HttpResponse:
         raise Http404
     policy.choose(get_object_or_404(visible_listings(request.user), pk=pk[:15]), "add" in request.POST, request.user)
     return back(request, "list")
-
-
-def _span(days: Days, day: date | None) -> Span:
-    return (day, day) if day else days.open
 
 
 def _shown_days(span: Span) -> list[date]:

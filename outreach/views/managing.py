@@ -25,6 +25,7 @@ from outreach.lists.days import Days
 from outreach.models import REQUESTS, Call, SpecialtyRule, Trial
 from outreach.trial import enrolment, results
 from prediction.monitoring import RECENT_WEEKS, weeks
+from scheduling import watched_folder
 from scheduling.models import Appointment
 
 WEEKS_SHOWN, MOST_REQUESTS = 26, 500
@@ -37,6 +38,7 @@ def today(request: StaffRequest) -> HttpResponse:
     context = {
         "last_day": days.open[1],
         "has_schedule": Appointment.objects.filter(date=days.open[1]).exists(),
+        "failed_uploads": watched_folder.failed_lately(),
         "job": freshness.ask_for(days, days.open),
         "version": versions.live_version(),
         "fallback": versions.fallback_in_use(),

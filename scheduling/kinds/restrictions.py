@@ -21,7 +21,7 @@ class Restrictions(Kind):
         self.name, self.label, self.fields, self.defaults = name, label, PATIENT_ID | dated_by, {"reason": reason.value}
 
     def records(self) -> QuerySet[Restriction]:
-        return Restriction.objects.filter(**self.defaults)
+        return Restriction.objects.filter(**self.defaults).exclude(patient__code="")
 
 
 OPT_OUTS = Restrictions("opt_outs", _("Patients who opted out"), Restriction.Reason.OPTED_OUT, SINCE | UNTIL)

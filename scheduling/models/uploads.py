@@ -34,6 +34,9 @@ class Upload(models.Model):
     kind = models.CharField(max_length=30)
     file_name = models.CharField(max_length=255)
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True)
+    watched_as = models.TextField(blank=True)  # the name, size and time of a file from the watched folder
+    was_reported = models.BooleanField(default=False)  # its failure, by email
+    can_be_undone = models.BooleanField(default=True)
     created_at = models.DateTimeField(auto_now_add=True)
     state = models.CharField(max_length=10, choices=State, default=State.READING)
     choices = models.JSONField(default=dict)

@@ -10,6 +10,7 @@ from django.db import IntegrityError
 from django.utils.translation import gettext as _
 
 from hospital import audit
+from scheduling.consent import Consent
 from scheduling.frames import dtype_of, read_rows
 from scheduling.kinds import KINDS, Kind
 from scheduling.models import Appointment, Presence, Revision, Status, Upload
@@ -27,16 +28,14 @@ class UnusableRowsError(Exception):
     """The reading's problems say which."""
 
 
-def store(
-    upload: Upload, reading: Reading, progress: Progress, skip_bad_rows: bool, withdraw_missing: bool = False
-) -> None:
+def store(upload: Upload, reading: Reading, progress: Progress, consent: Consent) -> None:
     upload.fingerprint = _fingerprint(reading.rows)
     while True:
         planned_from = Revision.current().number
         try:
             with staging() as staged:
                 progress(0.65, _("Comparing with what is stored"))
-                counts = _stage(upload, reading, staged, progress, skip_bad_rows, withdraw_missing)
+                counts = _stage(upload, reading, staged, progress, consent)
                 fill_in_report(upload, reading, counts)
                 progress(0.9, _("Saving"))
                 with next_revision(planned_from) as revision:
@@ -62,11 +61,9 @@ def stage_absence(upload: Upload, ids: list[int], staged: Staging, withdraw: boo
     staged.change(Appointment, before, before.assign(**marks), upload.pk)
 
 
-def _stage(
-    upload: Upload, reading: Reading, staged: Staging, progress: Progress, skip_bad_rows: bool, withdraw: bool
-) -> dict[str, Any]:
+def _stage(upload: Upload, reading: Reading, staged: Staging, progress: Progress, consent: Consent) -> dict[str, Any]:
     kind, rows = KINDS[upload.kind], reading.rows
-    _stop_unless_usable(reading, skip_bad_rows, len(rows))
+    _stop_unless_usable(reading, consent, len(rows))
     patients = Patients(rows)
     specialties = specialty_ids(rows.get("specialty", pd.Series(index=rows.index, dtype="str")), staged)
     given = _as_stored(
@@ -75,20 +72,21 @@ def _stage(
     stored = matching.stored_nearby(kind, given)
     given["id"] = matching.match(kind, stored, given)
     # A file with unusable rows may well hold the appointments that seem to be missing.
-    is_whole = not len(reading.problems.rows(Effect.UNUSABLE))
+    all_usable = not len(reading.problems.rows(Effect.UNUSABLE))
 
     owner = given["id"].map(stored.set_index("id")["patient_id"])
     if (mistaken := (owner != given["patient_id"]).fillna(False).astype(bool)).any():
         cause = _("this id belongs to another patient's record")
         reading.problems.add(Effect.UNUSABLE, given.index[mistaken], reading.header_of(kind.id_field), cause)
-        given, rows, is_whole = given[~mistaken], rows[~mistaken], False
-        _stop_unless_usable(reading, skip_bad_rows, len(rows))
+        given, rows, all_usable = given[~mistaken], rows[~mistaken], False
+        _stop_unless_usable(reading, consent, len(rows))
 
     # A file that was imported before another is older than that one, so it must not overwrite it.
     imported = Upload.objects.filter(state=Upload.State.IMPORTED, kind=kind.name)
-    is_repeat = imported.filter(fingerprint=upload.fingerprint).exists()
-    missing = kind.find_missing(stored, given) if withdraw or not is_repeat else []
-    withdraw = withdraw and is_whole
+    is_repeat = consent.is_whole_file and imported.filter(fingerprint=upload.fingerprint).exists()
+    looks_for_missing = consent.to_withdraw_missing or (consent.is_whole_file and not is_repeat)
+    missing = kind.find_missing(stored, given) if looks_for_missing else []
+    withdraw = consent.to_withdraw_missing and all_usable
     del stored
 
     changed_patients = patients.stage(rows, staged, upload.pk, only_fill_gaps=is_repeat)
@@ -103,8 +101,8 @@ def _stage(
     }
 
 
-def _stop_unless_usable(reading: Reading, skip_bad_rows: bool, usable: int) -> None:
-    if not usable or (not skip_bad_rows and len(reading.problems.rows(Effect.UNUSABLE))):
+def _stop_unless_usable(reading: Reading, consent: Consent, usable: int) -> None:
+    if not usable or (not consent.to_skip_bad_rows and len(reading.problems.rows(Effect.UNUSABLE))):
         raise UnusableRowsError
 
 

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from hospital.models import Site
+from hospital.models import Pepper, Site
 from scheduling.frames import read_frame, read_rows
 from scheduling.models import Patient
 from scheduling.models.records import UNPADDED_KEY
@@ -12,6 +12,7 @@ from scheduling.reading.ids import patient_keys
 from scheduling.storing.staging import Staging, new_ids
 
 DETAILS = ["name", "phone", "email", "birth_date"]
+ERASED = "erased "
 
 
 class Patients:
@@ -22,7 +23,7 @@ class Patients:
         written["key"] = patient_keys(written["code"])
         unpadded = written["key"].str.lstrip("0").unique().tolist()
         known = Patient.objects.alias(unpadded=UNPADDED_KEY).filter(unpadded__among=unpadded)
-        stored = read_frame(known, "id", "key", "from_number_cell")
+        stored = pd.concat([read_frame(known, "id", "key", "from_number_cell"), _erased(unpadded)], ignore_index=True)
         stored["key"], written["key"] = _restore_zeros(stored, written)
 
         people = written.sort_values("from_number_cell", kind="stable").drop_duplicates("key").sort_index()
@@ -48,7 +49,7 @@ class Patients:
             if name == "phone":
                 replaces &= _can_be_rung(given[name].where(replaces), site)
             after[name] = given[name].where(replaces | before[name].isna()).fillna(before[name])
-        now_exact = before["from_number_cell"] & ~given["from_number_cell"]
+        now_exact = (before["from_number_cell"] & ~given["from_number_cell"]) | (before["code"] == "")
         after.loc[now_exact, ["key", "code", "from_number_cell"]] = given.loc[
             now_exact, ["key", "code", "from_number_cell"]
         ]
@@ -76,6 +77,28 @@ class Patients:
         latest["phone"] = usable.reindex(latest.index).fillna(latest["phone"])
         today, day = site.today().isoformat(), latest.pop("date")
         return latest.assign(details_on=day.mask(day > today, today))
+
+
+def erased_key(key: str) -> str:
+    """Stands for the id of an erased patient, so that a file that has them again finds their opt-out."""
+    unpadded = key.lstrip("0")
+    return f"{ERASED}{Pepper.digester()(unpadded)} {len(key) - len(unpadded)}"
+
+
+def _erased(unpadded_keys: list[str]) -> pd.DataFrame:
+    """Those among the keys, with the key that they had."""
+    erased = read_frame(
+        Patient.objects.filter(code="", restrictions__isnull=False).distinct(), "id", "key", "from_number_cell"
+    )
+    if erased.empty:
+        return erased
+    digest = Pepper.digester()
+    wanted = {digest(key): key for key in unpadded_keys}
+    parts = (key.removeprefix(ERASED).split() for key in erased["key"])
+    keys = pd.Series(
+        ["0" * int(zeros) + wanted[hidden] if hidden in wanted else None for hidden, zeros in parts], dtype="str"
+    )
+    return erased.assign(key=keys).dropna(subset="key")
 
 
 def _can_be_rung(phones: pd.Series, site: Site) -> pd.Series:

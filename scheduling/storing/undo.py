@@ -27,6 +27,8 @@ def latest_import() -> Upload | None:
 def require_latest(upload: Upload) -> None:
     if upload != latest_import():
         raise UserError(_("Only the latest import can be changed."))
+    if not upload.can_be_undone:
+        raise UserError(_("That import is too old to be undone."))
 
 
 def withdraw_missing(upload: Upload, author: User) -> None:

@@ -89,7 +89,8 @@ def test_a_schedule_reads_back_the_same_however_it_was_saved(
     [
         saving.xlsx([COLUMNS, ROW, ["0072", "", "09:00", "", "booked", ""]], merges=["B2:B3", "D2:D3"]),
         saving.ods([COLUMNS, ROW, ["0072", "", "09:00", "", "booked", ""]], spans={(1, 1): 2, (1, 3): 2}),
-        b"<table><tr><th>Ficha<th>Fecha<th>Especialidad<tr><td>0071<td rowspan=2>24/09/2026<td rowspan=2>Urolog&iacute;a<tr><td>0072</table>",
+        b"<table><tr><th>Ficha<th>Fecha<th>Especialidad"
+        b"<tr><td>0071<td rowspan=2>24/09/2026<td rowspan=2>Urolog&iacute;a<tr><td>0072</table>",
     ],
     ids=["xlsx", "ods", "html"],
 )
@@ -165,7 +166,8 @@ def workbook_with_a_far_cell():
 
 
 def locked_ods():
-    manifest = '<manifest:manifest xmlns:manifest="m"><manifest:file-entry><manifest:encryption-data/></manifest:file-entry></manifest:manifest>'
+    entry = "<manifest:file-entry><manifest:encryption-data/></manifest:file-entry>"
+    manifest = f'<manifest:manifest xmlns:manifest="m">{entry}</manifest:manifest>'
     return zipped(**{"mimetype": "application/vnd.oasis.opendocument.spreadsheet", "META-INF/manifest.xml": manifest})
 
 

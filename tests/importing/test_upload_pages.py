@@ -3,7 +3,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from scheduling.models import Appointment, Upload, UploadChunk
 
-CODED = "Hospital Number,Appointment Date,Attendance Status,Patient Name,Ward\n0071,04/09/2026,5,Ana Prueba,Ana's bed\n0072,05/09/2026,3,Leo Prueba,B\n"
+CODED = """Hospital Number,Appointment Date,Attendance Status,Patient Name,Ward
+0071,04/09/2026,5,Ana Prueba,Ana's bed
+0072,05/09/2026,3,Leo Prueba,B
+"""
 DAY = "patient_id,date,name\n1,2026-10-22,Ana Prueba\n2,2026-10-22,Leo Prueba\n"
 
 

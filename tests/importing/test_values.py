@@ -71,7 +71,8 @@ def test_values_are_read_as_people_write_them(noshow, name, readings):
 
 @pytest.mark.parametrize(
     ("name", "value"),
-    [("age", "-1"), ("age", "140"), ("age", "0/0!"), ("age", "10-19"), ("time", "25:00"), ("time", "8.5"), ("sex", "2"), ("email", "none"),
+    [("age", "-1"), ("age", "140"), ("age", "0/0!"), ("age", "10-19"),
+     ("time", "25:00"), ("time", "8.5"), ("sex", "2"), ("email", "none"),
      ("booked_at", "2026-09-25"), ("birth_date", "2026-09-30"), ("duration_minutes", "-5"), ("area", "x" * 400)],
 )  # fmt: skip
 def test_an_odd_optional_value_becomes_unknown_and_is_reported(noshow, name, value):

@@ -75,7 +75,8 @@ def listed(trained, schedule):
 
 
 @pytest.fixture
-def desk(signed_in):
+def desk(signed_in, settings):
+    settings.SESSION_COOKIE_AGE = 86_400  # tests skip hours at a time
     return lambda username="agent", role="agent": Desk(signed_in(role, username))
 
 

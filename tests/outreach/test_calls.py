@@ -146,7 +146,8 @@ def test_an_upload_that_moves_the_appointment_mid_call_takes_neither_card_nor_ca
 @pytest.mark.parametrize("text", ["nunez ines", "INÉS", "(303) 555-0177", "5550177", "12.345.678-5"])
 def test_a_patient_who_rings_back_is_found_by_name_id_or_phone(upload, desk, text):
     upload(
-        'patient_id,date,name,phone\n12345678-5,2026-11-10,"Núñez Ejemplo, Inés",3035550177\n9,2026-11-10,Other Sample,3035550100\n'
+        'patient_id,date,name,phone\n12345678-5,2026-11-10,"Núñez Ejemplo, Inés",3035550177\n'
+        "9,2026-11-10,Other Sample,3035550100\n"
     )
     agent = desk()
     agent.post("/calls/search/", text=text)
@@ -164,7 +165,7 @@ def test_cancellations_and_moves_wait_for_the_clinic_until_they_are_handled(list
     assert ([call.outcome for call in page["waiting"]], page["handled"][0].handled_by) == (["cancels"], manager.user)
 
 
-def test_twenty_agents_at_once_get_no_patient_twice_and_lose_no_outcome(transactional_db, trained, upload, desk):
+def test_twenty_agents_at_once_get_no_patient_twice_and_lose_no_outcome(committing_db, trained, upload, desk):
     upload(cast.schedule(rows=900))
     listed = trained.table("call_list")["patient_id"].tolist()
 

@@ -169,6 +169,7 @@ def test_a_longer_list_takes_no_more_queries(upload, signed_in, page):
     manager, counts = signed_in("manager"), []
     for rows in (20, 200):
         upload(cast.schedule(rows=rows).drop(columns="appointment_id"))
+        manager.get(page)  # which may renew the session
         with CaptureQueriesContext(connection) as queries:
             manager.get(page)
         counts.append(len(queries))

@@ -29,7 +29,7 @@ def test_a_standard_column_filled_in_afterwards_is_refused_too(noshow):
 
 def test_an_honest_predictor_is_used_and_given_as_a_reason(noshow):
     noshow.load(
-        HISTORY.assign(Transport=np.where(NOISE < np.where(CAME, 100, 135), "none", "car")),
+        HISTORY.assign(Transport=np.where(np.where(CAME, 100, 135) > NOISE, "none", "car")),
         "--map",
         "Transport=predictor",
     )

@@ -1,9 +1,11 @@
 import secrets
 from typing import Any
 
+from axes.utils import reset as unlock
 from django.core.management import CommandParser
 from django.utils.translation import gettext as _
 
+from hospital import audit
 from hospital.commands import SiteCommand
 from hospital.models import User
 from hospital.roles import Role
@@ -19,4 +21,6 @@ class Command(SiteCommand):
     def handle(self, username: str, role: str, **options: Any) -> None:
         password = secrets.token_urlsafe(12)
         User.objects.set_up(username, role, password)
+        unlock(username=username)
+        audit.record(None, "set a password", f"{username}, {role}")
         self.stdout.write(_("Password: %s") % password)

@@ -3,6 +3,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.management import CommandParser
 
+from hospital import audit
 from hospital.commands import SiteCommand
 from hospital.errors import UserError
 from hospital.models import Site
@@ -26,5 +27,7 @@ class Command(SiteCommand):
                 except ValidationError as error:
                     raise UserError(f"{name}: {error.messages[0]}") from error
         site.save()
+        if changed := [name for name in names if options[name] is not None]:
+            audit.record(None, "changed site", ", ".join(changed))
         for name in names:
             self.stdout.write(f"{name}: {getattr(site, name)}")

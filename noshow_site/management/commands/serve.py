@@ -15,9 +15,9 @@ from filelock import FileLock, Timeout
 from hospital.commands import SiteCommand
 from hospital.errors import UserError
 from hospital.forms import setup_code
-from hospital.roles import Role
 from hospital.views import needs_setup
-from jobs import queue, scheduler
+from jobs import queue
+from noshow_site import chores
 from noshow_site.celery import app as celery
 from noshow_site.workers import Worker
 from scheduling.files.limits import MEGABYTE, MOST_BYTES
@@ -55,14 +55,14 @@ class Command(SiteCommand):
             running.callback(stop.set)
             threading.Thread(target=server.run, daemon=True).start()
             if not web_only:
-                threading.Thread(target=scheduler.keep_time, args=(stop,), daemon=True).start()
+                threading.Thread(target=chores.keep_time, args=(stop,), daemon=True).start()
             self._announce(f"http://{'127.0.0.1' if host in EVERY_ADDRESS else host}:{server.effective_port}", demo)
             while not stop.wait(1):
                 for worker in workers:
                     worker.restart_if_dead()
 
     def _listen(self, host: str, port: int) -> Any:
-        settings.ALLOWED_HOSTS += ["*"] if host in EVERY_ADDRESS and not settings.NAMED_HOSTS else [host]
+        settings.ALLOWED_HOSTS += ["*"] if host in EVERY_ADDRESS and not settings.SITE_URL else [host]
         try:
             listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
         except OSError as error:
@@ -75,6 +75,8 @@ class Command(SiteCommand):
             threads=THREADS,
             max_request_body_size=MOST_BYTES + MEGABYTE,
             ident=None,
+            url_scheme="https" if settings.USES_HTTPS else "http",
+            connection_limit=500,
         )
 
     def _reset_embedded_broker(self, running: ExitStack) -> None:
@@ -96,11 +98,12 @@ class Command(SiteCommand):
             hospital.prepare(self.show_progress)
 
     def _announce(self, address: str, demo: bool) -> None:
+        address = settings.SITE_URL or address
         lines = [f"NoShow is ready at {address}/"]
         if demo:
-            from noshow_site.demo.hospital import password
+            from noshow_site.demo.hospital import ROLES, password
 
-            lines += [f"Sign in as: {', '.join(Role.values)}", f"Password: {password()}"]
+            lines += [f"Sign in as: {', '.join(ROLES)}", f"Password: {password()}"]
         elif needs_setup():
             lines += [f"Set it up at {address}{reverse('setup')}?code={setup_code()}", f"Set-up code: {setup_code()}"]
         self.stdout.write("\n".join(["", *lines, "Press Ctrl-C to stop."]))

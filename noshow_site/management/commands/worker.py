@@ -25,6 +25,8 @@ class Command(SiteCommand):
 
         if until_input_closes:
             threading.Thread(target=_exit_when_input_closes, daemon=True).start()
+        if queue == TRAINING:
+            os.nice(10)  # pages and lists come first on a shared machine
         for module in PRELOAD[queue]:
             import_module(module)
         # Celery warns root about pickled messages, which this app never accepts.

@@ -34,7 +34,7 @@ class Command(ForegroundCommand):
 
     def handle(self, day: date | None, specialty: str | None, whole: bool, output: str, **options: Any) -> None:
         path, days = writing.output_path(output), Days.now()
-        span, specialty_id = (day, day) if day else days.open, Specialty.named(specialty).pk if specialty else None
+        span, specialty_id = days.span(day), Specialty.named(specialty).pk if specialty else None
         versions.require_live()
         self.show_progress(0, _("Scoring the appointments"))
         freshness.refresh(span)

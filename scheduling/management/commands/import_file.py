@@ -10,7 +10,8 @@ from django.utils.translation import gettext as _
 from hospital.errors import UserError
 from jobs.commands import ForegroundCommand
 from scheduling import uploads
-from scheduling.importing import Consent, import_file
+from scheduling.consent import Consent
+from scheduling.importing import import_file
 from scheduling.kinds import KINDS
 from scheduling.models import Status, Upload
 from scheduling.reading.choices import Choices

@@ -1,0 +1,36 @@
+import hashlib
+import secrets
+
+from django.conf import settings
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from hospital.models import User
+
+
+class Token(models.Model):
+    """Lets a program act as a person, with that person's role. Only its digest is kept."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="tokens", verbose_name=_("person"))
+    digest = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(_("made"), auto_now_add=True)
+
+    class Meta:
+        verbose_name, verbose_name_plural = _("API token"), _("API tokens")
+
+    def __str__(self) -> str:
+        return str(self.user)
+
+    @classmethod
+    def make(cls, user: User) -> str:
+        secret = secrets.token_urlsafe(32)
+        cls.objects.create(user=user, digest=_digest(secret))
+        return secret
+
+    @staticmethod
+    def holder(secret: str) -> User | None:
+        return User.objects.filter(tokens__digest=_digest(secret), is_active=True).first()
+
+
+def _digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode()).hexdigest()

@@ -1,0 +1,135 @@
+"""A backup is an SQLite database, whichever database the site runs on. So any later release can migrate it."""
+
+import shutil
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from django.apps import apps
+from django.conf import settings
+from django.core.management import call_command
+from django.core.management.color import no_style
+from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
+from django.db.migrations.loader import MigrationLoader
+from django.db.models import Model
+from django.utils.translation import gettext as _
+
+from hospital import audit, database
+from hospital.errors import UserError
+from hospital.models import AuditEntry, User
+from scheduling.models import Revision, Upload
+
+FILE = "backup"  # its name among Django's connections
+VALUES_A_STATEMENT, BLOBS_A_STATEMENT = 20_000, 2
+
+
+def back_up(path: Path) -> None:
+    """A failure leaves whatever was at `path` before."""
+    audit.record(None, "made a backup")
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        partial = Path(folder, "backup")
+        if connection.vendor == "sqlite":
+            database.copy_embedded(partial)
+        else:
+            with _opened(partial), transaction.atomic(), transaction.atomic(FILE):
+                connection.cursor().execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+                _copy(DEFAULT_DB_ALIAS, FILE)
+        with closing(sqlite3.connect(partial)) as copy, copy:
+            copy.execute("DELETE FROM django_session")  # a backup must not let its reader sign in
+        partial.chmod(0o600)
+        partial.replace(path)
+
+
+def restore(path: Path) -> Path | None:
+    """In one transaction. Tells where the site's earlier state was saved, if it had any."""
+    _require_backup(path)
+    with tempfile.TemporaryDirectory(dir=settings.DATA_DIR) as folder:
+        copy, earlier = Path(shutil.copyfile(path, Path(folder, "backup"))), None
+        if Upload.objects.exists() or User.objects.exists():
+            back_up(earlier := database.automatic_backup_path("before-restore"))
+        with _opened(copy), transaction.atomic():
+            revision = Revision.objects.select_for_update().get_or_create(pk=1)[0].number
+            _copy(FILE, DEFAULT_DB_ALIAS)
+            # Past both, so that neither a list nor an import that was under way takes its records for current.
+            Revision.objects.update_or_create(pk=1, defaults={"number": max(revision, Revision.current().number) + 1})
+            audit.record(None, "restored a backup", path.name)
+    return earlier
+
+
+def _require_backup(path: Path) -> None:
+    try:
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as backup:
+            applied = set(backup.execute("SELECT app, name FROM django_migrations"))
+            is_sound = (
+                backup.execute("PRAGMA quick_check").fetchone() == ("ok",) and ("hospital", "0001_initial") in applied
+            )
+    except sqlite3.DatabaseError:
+        is_sound = False
+    if not is_sound:
+        raise UserError(_("%s is not a NoShow backup, or is damaged. Nothing was changed.") % path)
+    if applied - set(MigrationLoader(None).disk_migrations):
+        raise UserError(_("That backup is from a later release. Upgrade NoShow first."))
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[None]:
+    """As the connection FILE, in this release's layout."""
+    described = {DEFAULT_DB_ALIAS: {"ENGINE": "django.db.backends.sqlite3", "NAME": path}}
+    connections.settings[FILE] = connections.configure_settings(described)[DEFAULT_DB_ALIAS]
+    try:
+        call_command("migrate", database=FILE, verbosity=0, skip_checks=True)
+        yield
+    finally:
+        connections[FILE].close()
+        del connections[FILE], connections.settings[FILE]
+
+
+def _copy(source: str, target: str) -> None:
+    """Replaces every table but the audit log, which only ever grows."""
+    models = [model for model in apps.get_models(include_auto_created=True) if model is not AuditEntry]
+    into = connections[target]
+    with into.cursor() as cursor:
+        tables = [into.ops.quote_name(model._meta.db_table) for model in models]
+        for statement in (
+            [f"TRUNCATE {', '.join(tables)}"]
+            if into.vendor == "postgresql"
+            else [f"DELETE FROM {table}" for table in tables]
+        ):
+            cursor.execute(statement)
+        for model in models:
+            _copy_rows(model, source, target)
+        for statement in into.ops.sequence_reset_sql(no_style(), models):
+            cursor.execute(statement)
+    columns = ("at", "username", "action", "detail", "patients")
+    known = set(map(hash, AuditEntry.objects.using(target).values_list(*columns).iterator()))
+    entries = AuditEntry.objects.using(source).order_by("pk").values_list(*columns).iterator()
+    while batch := list(islice(entries, 2_000)):
+        AuditEntry.objects.using(target).bulk_create(
+            AuditEntry(None, *entry) for entry in batch if hash(entry) not in known
+        )
+
+
+def _copy_rows(model: type[Model], source: str, target: str) -> None:
+    """In SQL, because saving through a model would stamp new times on its rows."""
+    into = connections[target]
+    fields: list[Any] = [field for field in model._meta.local_fields if field.concrete]
+    table = into.ops.quote_name(model._meta.db_table)
+    has_blobs = any(field.get_internal_type() == "BinaryField" for field in fields)
+    size = BLOBS_A_STATEMENT if has_blobs else VALUES_A_STATEMENT // len(fields)
+    rows = model._base_manager.using(source).order_by().values_list(*(field.attname for field in fields)).iterator(size)
+    columns, one_row = (
+        ", ".join(into.ops.quote_name(field.column) for field in fields),
+        f"({', '.join(['%s'] * len(fields))})",
+    )
+    with into.cursor() as cursor:
+        while batch := list(islice(rows, size)):
+            values = [
+                value if value is None else field.get_db_prep_save(value, into)
+                for row in batch
+                for field, value in zip(fields, row, strict=True)
+            ]
+            cursor.execute(f"INSERT INTO {table} ({columns}) VALUES {', '.join([one_row] * len(batch))}", values)

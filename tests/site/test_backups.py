@@ -1,0 +1,105 @@
+import gzip
+import json
+import sqlite3
+import stat
+from contextlib import closing
+from pathlib import Path
+
+import psycopg2
+import pytest
+
+from tests import cast
+from tests.live_site import LiveSite, Staff
+
+RELEASED_SITES = Path(__file__).with_name("released")  # small simulated sites, each backed up by its release
+CHANGED_BY_COPYING = {"hospital_auditentry", "scheduling_revision", "django_migrations", "sqlite_sequence"}
+
+
+def tables(path):
+    with closing(sqlite3.connect(path)) as backup:
+        names = {name for (name,) in backup.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
+        return {
+            name: backup.execute(f"SELECT * FROM {name} ORDER BY 1").fetchall() for name in names - CHANGED_BY_COPYING
+        }
+
+
+def as_values(rows):
+    """PostgreSQL rewrites JSON in an order of its own."""
+    return [[json_value(value) for value in row] for row in rows]
+
+
+def json_value(value):
+    return json.loads(value) if isinstance(value, str) and value[:1] in "{[" and value else value
+
+
+@pytest.mark.parametrize("release", ["0.1.0"])
+def test_a_site_from_each_release_opens_whole(site, release):
+    (site.folder / "old").write_bytes(gzip.decompress((RELEASED_SITES / f"{release}.sqlite3.gz").read_bytes()))
+    site.run("restore", "old")
+    site.run("backup", "new")
+    old, new = tables(site.folder / "old"), tables(site.folder / "new")
+    assert len(old["outreach_call"]) == 3
+    for name, rows in old.items():
+        assert [row[: len(rows[0])] for row in as_values(new[name])] == as_values(rows), name
+
+    ranking = site.table("call_list", "--date", "2026-10-22", "--all")
+    assert {"reached", "opted_out", "due", "below_cut"} <= set(ranking["state"])
+    assert len(site.table("export_file", "appointments")) == len(old["scheduling_appointment"])
+    site.serve()
+    assert "Calling" in Staff(site, "manager", site.add_user("manager")).page("/model/1/").text
+
+
+def test_a_backup_of_a_running_embedded_site_restores_into_another_that_is_running(site):
+    source = LiveSite(site.folder / "source")
+    source.serve()
+    try:
+        api = source.api()
+        api.result(api.send(cast.history()))
+        source.run("train")
+        api.result(api.send(cast.schedule()))
+        source.run("backup", site.folder / "backup")
+    finally:
+        source.stop()
+    site.serve()
+    mistake = site.api("agent")
+    mistake.result(mistake.send(cast.schedule().assign(patient_id="to be replaced")))
+
+    assert "What the site held before is in" in site.run("restore", "backup").stdout
+    assert site.table("export_file", "appointments").equals(source.table("export_file", "appointments"))
+    assert site.table("predict").equals(source.table("predict"))
+    api.site = site
+    assert api.result(
+        api.send(cast.schedule().assign(appointment_id=None, patient_id=lambda rows: "new" + rows["patient_id"]))
+    )["added"]
+    assert site.sql("SELECT COUNT(*) FROM hospital_auditentry WHERE action = 'imported a file'") == [(4,)]
+
+
+def test_a_damaged_backup_changes_nothing(site):
+    site.add_user("agent")
+    site.run("backup", "backup")
+    (site.folder / "backup").write_bytes((site.folder / "backup").read_bytes()[:50_000])
+    refusal = site.run("restore", "backup", check=False)
+    assert (refusal.returncode, refusal.stderr.count("\n")) == (1, 1)
+    assert site.sql("SELECT username FROM hospital_user") == [("agent",)]
+
+
+def test_an_upgrade_backs_up_the_embedded_database_first_and_all_files_are_private(tmp_path):
+    site = LiveSite(tmp_path)
+    site.add_user("agent")
+    site.run("migrate", "api", "zero")  # as an earlier release would have left it
+    site.run("configure")
+    [backup] = (site.data / "backups").iterdir()
+    assert ("api_token" in tables(backup), len(tables(backup)["hospital_user"])) == (False, 1)
+    assert site.sql("SELECT COUNT(*) FROM api_token") == [(0,)]
+    assert not [
+        path for path in (site.data, *site.data.rglob("*")) if path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO)
+    ]
+
+
+@pytest.mark.parametrize(
+    "statement", ["UPDATE hospital_auditentry SET username = 'x'", "DELETE FROM hospital_auditentry"]
+)
+def test_the_database_refuses_to_change_the_audit_log(site, statement):
+    site.add_user("agent")
+    with pytest.raises((sqlite3.DatabaseError, psycopg2.Error), match="cannot be changed"):
+        site.sql(statement)
