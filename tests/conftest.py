@@ -14,8 +14,10 @@ from hypothesis import HealthCheck, settings
 from hospital.models import Site, User
 from jobs import queue, runner
 from jobs.models import Job
+from models_registry.models import ModelVersion, Promotion, SpecialtyModel, StoredFit
 from tests import cast, services
 from tests.live_site import LiveSite
+from training.models import TrainingRun
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
@@ -109,11 +111,24 @@ def noshow(db, tmp_path, clock):
     return Noshow(tmp_path)
 
 
+@pytest.fixture(scope="session")
+def first_training():
+    return []
+
+
 @pytest.fixture
-def trained(noshow):
+def trained(noshow, first_training):
+    """The first test to ask trains the model. The others get a copy of its rows."""
     Site.objects.create(name="Simulated Hospital", country="US", time_zone="UTC")
     noshow.load(cast.history())
-    noshow.train()
+    for model, rows in first_training:
+        model.objects.bulk_create(model(**row) for row in rows)
+    if not first_training:
+        noshow.train()
+        first_training += [
+            (model, list(model.objects.values()))
+            for model in (StoredFit, ModelVersion, SpecialtyModel, Promotion, TrainingRun)
+        ]
     return noshow
 
 

@@ -5,6 +5,7 @@ python -m tests.services COMMAND...   runs the command with NOSHOW_TEST_DATABASE
 
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -124,6 +125,7 @@ if __name__ == "__main__":
     if not are_installed():
         print("SKIPPED the run on PostgreSQL and Redis: they are not installed.")
         sys.exit(1 if os.environ.get("NOSHOW_TEST_NO_SKIPS") else 0)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with running() as (postgres, redis):
         addresses = {"NOSHOW_TEST_DATABASE_URL": postgres.url, "NOSHOW_TEST_REDIS_URL": redis.url}
         sys.exit(subprocess.run(sys.argv[1:], env=os.environ | addresses).returncode)

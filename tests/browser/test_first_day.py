@@ -49,7 +49,7 @@ def test_from_an_empty_site_to_a_ranked_list(site, files, page):
     expect(page.locator("td.why").filter(has_text="earlier appointments").first).to_be_visible()
     with page.expect_download() as download:
         page.get_by_role("button", name="Excel").click()
-    listed = pd.read_excel(download.value.path(), dtype=str)
+    listed = pd.read_excel(download.value.path(), dtype=str, engine="openpyxl")
     assert listed["name"].tolist() == page.locator("button.name").all_inner_texts()
     assert not [text for text in (*listed["name"], *listed["patient_id"]) if text in site.log()]
 
