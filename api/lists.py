@@ -47,12 +47,12 @@ def call_list(request: ApiRequest, response: HttpResponse, query: Query[ListQuer
     specialty = get_object_or_404(Specialty, key=Specialty.key_of(query.specialty)).pk if query.specialty else None
     if not (span := _ranked_span(days, query, response)):
         return BEING_MADE
-    listed = rows.for_file(rows.ranked(span, request.auth, specialty, query.all), days.site.country, query.all)
-    audit.record(
-        request.auth, "exported a list", str(span[1]), (row.appointment.patient_id for row in listed[query.rows])
-    )
-    table = rows.as_table(listed[query.rows]).astype(object)
-    return {"count": len(listed), "items": table.where(table.notna(), None).to_dict("records")}
+    # Offsets count those who have been called too, so that recording one page does not shift the next.
+    everybody = rows.as_rows(rows.ranked(span, request.auth, specialty, query.all), days.site.country)
+    page = [row for row in everybody[query.rows] if query.all or row.is_to_call]
+    audit.record(request.auth, "exported a list", str(span[1]), (row.appointment.patient_id for row in page))
+    table = rows.as_table(page).astype(object)
+    return {"count": len(everybody), "items": table.where(table.notna(), None).to_dict("records")}
 
 
 @router.get(
@@ -82,7 +82,7 @@ def predictions(request: ApiRequest, response: HttpResponse, query: Query[DayQue
 @router.post("/calls", auth=TokenAuth(Action.CALL), response={201: CallOut, **errors(404)}, summary="Record a call")
 def record_call(request: ApiRequest, call: CallIn) -> Status:
     appointment = get_object_or_404(reachable(request.auth), code=call.appointment_id)
-    about = [f"{appointment.pk} {appointment.date}"]
+    about = [f"{appointment.pk} {call.date or appointment.date}"]
     form = CallForm(request.auth, call.model_dump() | {"token": call.call_id or uuid4(), "about": about})
     if not form.is_valid():
         raise HttpError(422, " ".join(str(message) for messages in form.errors.values() for message in messages))

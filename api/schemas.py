@@ -32,7 +32,7 @@ class Paging(Schema):
 
 
 class Page(Schema, Generic[Item]):
-    count: int
+    count: int = Field(description="Ask for pages until `offset` reaches this. A page can be short, or empty.")
     items: list[Item]
 
 
@@ -112,6 +112,7 @@ class Predicted(Schema):
 
 class CallIn(Schema):
     appointment_id: Text
+    date: Day | None = Field(None, description="As it was listed, in case the appointment has since moved.")
     outcome: Outcome
     call_id: UUID | None = Field(
         None, description="Yours. A call that is sent again with the same one is recorded once."

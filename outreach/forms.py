@@ -104,6 +104,6 @@ class RuleForm(forms.ModelForm):
     def __init__(self, specialty: Specialty, rule: SpecialtyRule | None, data: Any) -> None:
         super().__init__(data, instance=rule or SpecialtyRule(specialty=specialty), prefix=f"specialty-{specialty.pk}")
         self.specialty = specialty
-        self.fields["length"].choices = [("", _("As above")), *Length.choices]  # type: ignore[attr-defined]
+        self.fields["length"].choices = [("", _("As the hospital")), *Length.choices]  # type: ignore[attr-defined]
         self.fields["length"].widget.attrs["aria-label"] = _("How long the list of %s is") % specialty
         self.fields["slot_cost"].widget.attrs["aria-label"] = _("Cost of an empty slot in %s") % specialty

@@ -70,7 +70,7 @@ class Assignment(models.Model):
     """A patient's arm, for the whole trial."""
 
     trial = models.ForeignKey(Trial, models.PROTECT, related_name="assignments")
-    patient = models.ForeignKey(Patient, models.CASCADE, related_name="assignments")
+    patient = models.ForeignKey(Patient, models.PROTECT, related_name="assignments")
     household = models.BigIntegerField()
     is_control = models.BooleanField()
     numbers = models.JSONField()  # digests of their phone numbers, by which a relative joins them later
@@ -118,6 +118,7 @@ class Outcome(models.TextChoices):
     NO_ANSWER = "no_answer", _("No answer")
     WRONG_NUMBER = "wrong_number", _("Wrong number")
     DO_NOT_CALL = "do_not_call", _("Do not call again")
+    NO_NUMBER = "no_number", _("No number to ring")
     CALL_BACK = "call_back", _("Call back")
 
 

@@ -29,6 +29,7 @@ urlpatterns = [
     path("calls/<uuid:token>/correct/", calls.correct, name="correct-call"),
     path("calls/details/", calls.fix_details, name="fix-details"),
     path("calls/stop/", calls.restrict, name="restrict"),
+    path("calls/stop-by-id/", calls.restrict_by_id, name="restrict-by-id"),
     path("calls/allow/<int:pk>/", calls.lift, name="lift"),
     path("calls/search/", calls.find, name="search"),
     path("requests/", managing.requests, name="requests"),

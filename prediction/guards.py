@@ -12,6 +12,7 @@ from prediction.targets import Target
 
 LEAST_ROWS, LEAST_OF_EACH, LEAST_DAYS = 200, 20, 5
 UNRECORDED_RATE, UNRECORDED_ROWS = 0.95, 20
+OUTCOME_DELAY_DAYS = 30
 GIVEAWAY_AUC = 0.95
 
 
@@ -43,6 +44,8 @@ def find_exclusions(target: Target, records: pd.DataFrame) -> Exclusions:
         (by_specialty["mean"] >= UNRECORDED_RATE) & (by_specialty["count"] >= UNRECORDED_ROWS)
     ]
 
+    unrecorded = unrecorded.astype(str).union(_left_open(target, records, outcome).astype(str))
+
     known = (outcome.notna() & ~records["specialty"].isin(unrecorded)).to_numpy() & target.in_time(records)
     event, pending = (outcome == 1).to_numpy()[known], target.is_pending(records)
     predictors = records.columns[records.columns.str.startswith(PREDICTOR)]
@@ -54,6 +57,16 @@ def find_exclusions(target: Target, records: pd.DataFrame) -> Exclusions:
 def require_enough(outcome: Mask, dates: pd.Series) -> None:
     if len(outcome) < LEAST_ROWS or not can_be_judged(outcome, LEAST_OF_EACH) or dates.nunique() < LEAST_DAYS:
         raise TooLittleHistoryError(len(outcome), int(outcome.sum()), dates.nunique())
+
+
+def _left_open(target: Target, records: pd.DataFrame, outcome: pd.Series) -> pd.Index:
+    """Specialties whose appointments stay booked long after the others' outcomes have come in."""
+    long_past = records["date"] < records["date"][outcome.notna()].max() - pd.Timedelta(days=OUTCOME_DELAY_DAYS)
+    still_open = pd.Series(target.is_pending(records), records.index)
+    rows = long_past & (still_open | outcome.notna())
+    shares = still_open[rows].groupby(records["specialty"], observed=True).agg(["mean", "count"])
+    recording = records["specialty"][outcome.notna()].value_counts().reindex(shares.index) >= UNRECORDED_ROWS
+    return shares.index[(shares["mean"] >= UNRECORDED_RATE) & (shares["count"] >= UNRECORDED_ROWS) & ~recording]
 
 
 def _tells_outcome(column: pd.Series, event: Mask) -> bool:

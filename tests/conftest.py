@@ -125,10 +125,8 @@ def trained(noshow, first_training):
         model.objects.bulk_create(model(**row) for row in rows)
     if not first_training:
         noshow.train()
-        first_training += [
-            (model, list(model.objects.values()))
-            for model in (StoredFit, ModelVersion, SpecialtyModel, Promotion, TrainingRun)
-        ]
+        kept = (StoredFit, ModelVersion, SpecialtyModel, Promotion, TrainingRun)
+        first_training += [(model, list(model.objects.values())) for model in kept]
     return noshow
 
 

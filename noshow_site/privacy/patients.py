@@ -14,13 +14,12 @@ from hospital.models import AuditEntry, User
 from models_registry.models import Prediction
 from outreach.models import Assignment, Call, Hold, Listing
 from scheduling.models import Appointment, Change, Contact, Patient, Restriction
-from scheduling.reading.ids import patient_key
-from scheduling.storing.patients import erased_key
+from scheduling.storing.patients import erased_key, patients_with_id
 from scheduling.storing.revisions import next_revision
 
 
 def find(code: str) -> Patient:
-    if patient := Patient.objects.filter(key=patient_key(code.strip().replace("\x00", ""))).exclude(code="").first():
+    if patient := patients_with_id(code).first():
         return patient
     raise UserError(_("No patient has that id."))
 

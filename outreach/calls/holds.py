@@ -59,6 +59,15 @@ def take(patient: Patient, agent: User) -> None:
     _hold(patient.pk, agent, policy, Days.now())
 
 
+@transaction.atomic
+def turn_to_whoever_is_due(agent: User) -> bool:
+    """Among those on the agent's card, so that a household is finished before the next is begun."""
+    due = due_listings(agent, Days.now()).filter(appointment__patient__hold__agent=agent)
+    if patient_id := due.values_list("appointment__patient", flat=True).first():
+        agent.holds.update(is_main=Q(patient=patient_id))
+    return patient_id is not None
+
+
 def extend(agent: User) -> None:
     agent.holds.update(until=timezone.now() + timedelta(minutes=ListPolicy.current().hold_minutes))
 

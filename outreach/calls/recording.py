@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
-from uuid import UUID, uuid5
+from uuid import UUID, uuid4
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from hospital import audit
@@ -51,32 +51,28 @@ def record(said: Said, about: list[tuple[Appointment, date]], author: User) -> N
 
 
 @transaction.atomic
-def correct(token: UUID, outcome: str | None, author: User) -> None:
-    """Without an outcome, the call is only taken back."""
+def correct(calls: list[Call], outcome: str | None, author: User) -> None:
+    """`calls` are rows of one call. Without an outcome, they are only taken back."""
     ListPolicy.locked()
-    calls = list(standing_calls().filter(token=token).select_related("appointment"))
-    if not calls:
+    first, patients = calls[0], [call.appointment.patient_id for call in calls]
+    if not standing_calls().filter(pk__in=[call.pk for call in calls]).update(retracted=True):
         return
-    Call.objects.filter(token=token).update(retracted=True)
-    Restriction.objects.filter(code=str(token)).delete()
-    audit.record(author, "corrected a call", calls[0].outcome, [call.appointment.patient_id for call in calls])
+    Restriction.objects.filter(code=str(first.token), patient__in=patients).delete()
+    audit.record(author, "corrected a call", first.outcome, patients)
     if outcome:
-        said = Said(uuid5(token, "corrected"), outcome, calls[0].number, calls[0].note)
+        said = Said(uuid4(), outcome, first.number, first.note)
         record(said, [(call.appointment, call.date) for call in calls], author)
+        Call.objects.filter(token=said.token).update(at=first.at)  # so that a later call still has the last word
 
 
 @transaction.atomic
 def fix_details(patient: Patient, name: str, phone: str, author: User) -> None:
     """Only what differs from the files is kept as a correction. Clearing a field returns to the files' value."""
-    is_new_phone = phone != patient.best_phone
     patient.corrected_name = name if name and name != patient.name else None
     patient.corrected_phone = phone if phone and phone != patient.phone else None
     patient.save(update_fields=["corrected_name", "corrected_phone"])
-    if is_new_phone and numbers_to_try(patient):
-        Listing.objects.filter(appointment__patient=patient).update(has_phone=True)
-        standing_calls().filter(appointment__patient=patient, outcome=Outcome.WRONG_NUMBER, next_try_at=None).update(
-            next_try_at=timezone.now()
-        )
+    Listing.objects.filter(appointment__patient=patient).update(has_phone=bool(numbers_to_try(patient)))
+    reopen_where_there_is_a_new_number(standing_calls().filter(appointment__patient=patient))
     audit.record(author, "corrected contact details", patients=[patient.pk])
 
 
@@ -88,7 +84,7 @@ def restrict(patient: Patient, reason: str, until: date | None, author: User) ->
 
 @transaction.atomic
 def lift(restriction: Restriction, author: User) -> None:
-    """Ended and not deleted, so that the file it came from cannot bring it back."""
+    """Ended and not deleted, so that a dated row in a file cannot bring it back."""
     if restriction.reason == Restriction.Reason.DECEASED:
         restriction.delete()
     else:
@@ -104,6 +100,17 @@ def mark_handled(call: Call, is_handled: bool, author: User) -> None:
     audit.record(
         author, "handled a request" if is_handled else "reopened a request", call.outcome, [call.appointment.patient_id]
     )
+
+
+def reopen_where_there_is_a_new_number(calls: QuerySet[Call]) -> None:
+    """For those that ended for want of one. A wrong number that was not noted could be the one still there."""
+    ended = calls.filter(
+        Q(outcome=Outcome.NO_NUMBER) | (Q(outcome=Outcome.WRONG_NUMBER) & ~Q(number="")), next_try_at=None
+    )
+    reopened = [
+        call.pk for call in ended.select_related("appointment__patient") if numbers_to_try(call.appointment.patient)
+    ]
+    Call.objects.filter(pk__in=reopened).update(next_try_at=timezone.now())
 
 
 def standing_calls() -> QuerySet[Call]:

@@ -7,14 +7,14 @@ from hospital.text import fold
 from outreach.calls.card import coming, reachable
 from outreach.lists.days import Days
 from scheduling.models import Patient
-from scheduling.reading.ids import patient_key
+from scheduling.storing.patients import patients_with_id
 
 MOST_FOUND, SHORTEST_PHONE = 25, 6
 
 
 def search(text: str, agent: User) -> list[Patient]:
     """Anybody by their id; by name or phone, those with an appointment to come."""
-    by_id = Patient.objects.filter(key=patient_key(text.strip()))
+    by_id = patients_with_id(text)
     found = [patient.pk for patient in by_id if reachable(agent).filter(patient=patient).exists()]
     words, digits = fold(text).split(), re.sub(r"\D", "", text).lstrip("0")
     is_phone = len(digits) >= SHORTEST_PHONE and all(word.isdigit() for word in words)

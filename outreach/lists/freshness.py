@@ -16,9 +16,9 @@ REFRESH = queue.Task("outreach.lists.freshness.refresh_in_worker")
 def sources(days: Days, calling_day: date) -> str:
     version, trial = versions.live_version(), Trial.running()
     span = days.calendar.days_called_on(calling_day)
-    enrolling = trial.pk if trial and calling_day <= days.today else None
     records, policy = Revision.current().number, ListPolicy.current().edition
-    return f"model {version and version.pk}, records {records}, policy {policy}, trial {enrolling}, {span[0]} {span[1]}"
+    made_by = f"model {version and version.pk}"
+    return f"{made_by}, records {records}, policy {policy}, trial {trial and trial.pk}, {span[0]} {span[1]}"
 
 
 def stale_days(days: Days, span: Span) -> list[date]:

@@ -31,9 +31,13 @@ def select(day: pd.DataFrame, policy: ListPolicy, rules: Iterable[SpecialtyRule]
 
     # One call covers all of a patient's appointments. Calls already made have used their share.
     sharing = day[(length == Length.CAPACITY.value) & (day["callable"] | day["tried"] | in_trial)]
-    patients = sharing.groupby("patient").agg(tried=("tried", "any"), risk=("risk", "sum"))
-    # In a trial only those in one arm are rung, and calls already made must not decide who is enrolled.
-    order, calls = (["risk"], 2 * policy.calls_per_day) if in_trial else (["tried", "risk"], policy.calls_per_day)
+    patients = sharing.groupby("patient").agg(
+        tried=("tried", "any"), assigned=("assigned", "any"), risk=("risk", "sum")
+    )
+    # In a trial only those in one arm are rung, and those who have an arm are listed in any case.
+    order, calls = (
+        (["assigned", "risk"], 2 * policy.calls_per_day) if in_trial else (["tried", "risk"], policy.calls_per_day)
+    )
     afforded = day["patient"].isin(
         patients.sort_values(order, ascending=False, kind="stable").index[:calls]
     ) & day.index.isin(sharing.index)

@@ -1,4 +1,4 @@
-"""Score a calling day's appointments and decide who is on its list. Calls and cards are never touched."""
+"""Score a calling day's appointments and decide who is on its list. No call is lost and no card is taken away."""
 
 from datetime import date
 
@@ -6,6 +6,7 @@ from django.db import transaction
 
 from models_registry import scoring
 from models_registry.models import NO_SHOW
+from outreach.calls import recording
 from outreach.lists import households, length
 from outreach.lists.days import Days
 from outreach.lists.ranking import booked, ranking
@@ -44,6 +45,7 @@ def make_list(days: Days, calling_day: date, made_from: str) -> None:
         Listing.objects.bulk_create(
             listings, update_conflicts=True, unique_fields=["appointment", "date"], update_fields=COLUMNS[1:]
         )
-        if trial and calling_day <= days.today < span[1]:
+        recording.reopen_where_there_is_a_new_number(recording.standing_calls().filter(date__range=span))
+        if trial and days.today < span[1]:
             enrol(trial, (max(span[0], days.open[0]), span[1]), shared)
         CallingDay.objects.update_or_create(date=calling_day, defaults={"made_from": made_from})

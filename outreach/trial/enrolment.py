@@ -3,7 +3,7 @@
 import secrets
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef
+from django.db.models import Exists, F, OuterRef, Q
 from django.utils import timezone
 
 from hospital import audit
@@ -27,7 +27,10 @@ def end(author: User) -> None:
 
 
 def enrol(trial: Trial, span: Span, numbers: dict[int, list[str]]) -> None:
-    """Nothing that calling can change, such as an opt-out, may decide who is enrolled: it would differ by arm."""
+    """Once a patient has an arm, all their appointments count, flagged or not.
+
+    Nothing that calling can change, such as a later risk or an opt-out, may decide which do: it would differ by arm.
+    """
     assignments = list(trial.assignments.all())
     by_patient = {assignment.patient_id: assignment for assignment in assignments}
     by_number = {number: assignment for assignment in assignments for number in assignment.numbers}
@@ -35,19 +38,21 @@ def enrol(trial: Trial, span: Span, numbers: dict[int, list[str]]) -> None:
         ~Exists(
             Contact.objects.filter(appointment=OuterRef("appointment"), date=OuterRef("date"), at__lt=trial.started_at)
         ),
+        Q(selected=True) | Q(appointment__patient__in=trial.assignments.values("patient")),
         date__range=span,
-        selected=True,
         excluded="",
         assignment=None,
         appointment__status=Status.BOOKED,
         appointment__date=F("date"),
     )
-    on_a_card = set(Hold.objects.filter(until__gt=timezone.now()).values_list("patient", flat=True))
+    # Somebody who is being called, or has been, cannot become a control now.
+    in_hand = set(Hold.objects.filter(until__gt=timezone.now()).values_list("patient", flat=True))
+    in_hand |= set(Contact.objects.filter(date__range=span).values_list("appointment__patient", flat=True))
     by_household: dict[str, Assignment] = {}
     enrolled = []
     for listing in listings.select_related("appointment").order_by("pk"):
         patient = listing.appointment.patient_id
-        if patient not in by_patient and patient not in on_a_card:
+        if patient not in by_patient and patient not in in_hand:
             own = numbers.get(patient, [])
             relative = next(
                 (by_number[number] for number in own if number in by_number), by_household.get(listing.household)
@@ -66,3 +71,5 @@ def enrol(trial: Trial, span: Span, numbers: dict[int, list[str]]) -> None:
             listing.assignment = by_patient[patient]
             enrolled.append(listing)
     Listing.objects.bulk_update(enrolled, ["assignment"], batch_size=500)
+    if len(by_patient) > len(assignments):  # the newly assigned may have other appointments in the span
+        enrol(trial, span, numbers)

@@ -5,14 +5,14 @@ from datetime import timedelta
 from math import ceil
 
 import pandas as pd
-from django.db.models import Max
+from django.db.models import Max, Q
 
 from hospital.models import User
 from outreach.calls.recording import standing_calls
 from outreach.models import Listing, Trial
 from prediction.trial import Effect, appointments_needed, effect_of_calling
 from scheduling.frames import read_frame
-from scheduling.models import Appointment, Status
+from scheduling.models import Appointment, Presence, Status, Upload
 
 PLANNED_EFFECTS = (0.10, 0.05)
 PLANNING_DAYS = 28
@@ -53,7 +53,9 @@ class Plan:
 
 def results(trial: Trial, user: User) -> Results:
     """A cancelled or moved appointment was not missed. Dropping it would bias the result, since calls cause both."""
-    listings = Listing.objects.filter(assignment__trial=trial)
+    # An undone upload leaves behind only appointments that were called about, so they would all be in one arm.
+    undone = Q(appointment__added_by__state=Upload.State.UNDONE, appointment__presence=Presence.WITHDRAWN)
+    listings = Listing.objects.filter(assignment__trial=trial).exclude(undone)
     everything = Appointment.objects.all()
     if user.specialty_ids:
         listings, everything = (

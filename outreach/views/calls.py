@@ -10,16 +10,18 @@ from django.views.decorators.http import require_POST
 
 from hospital import audit
 from hospital.access import StaffRequest, requires
+from hospital.errors import UserError
 from hospital.roles import Action
 from outreach.calls import holds, recording, search
 from outreach.calls.card import card_for, reachable
 from outreach.forms import CallForm, DetailsForm, RestrictionForm
 from outreach.lists import overview
 from outreach.lists.days import Days
-from outreach.models import Call, Outcome
+from outreach.models import REQUESTS, Call, Outcome
 from scheduling.models import Patient, Restriction
+from scheduling.storing.patients import patients_with_id
 
-ONE_KEY_OUTCOMES = [outcome for outcome in Outcome if outcome != Outcome.CALL_BACK]
+ONE_KEY_OUTCOMES = [outcome for outcome in Outcome if outcome not in (Outcome.CALL_BACK, Outcome.NO_NUMBER)]
 RECENT_CALLS = 8
 
 
@@ -79,22 +81,24 @@ def record(request: StaffRequest) -> HttpResponse:
         )
     is_repeat = Call.objects.filter(token=form.cleaned_data["token"]).exists()
     recording.record(form.said(), form.cleaned_data["about"], request.user)
-    still_due = holds.due_listings(request.user, Days.now()).filter(appointment__patient__hold__agent=request.user)
-    if is_repeat or still_due.exists():
+    if is_repeat or holds.turn_to_whoever_is_due(request.user):
         return redirect("desk")
     return next_patient(request)
 
 
 @requires(Action.CALL)
 def correct(request: StaffRequest, token: UUID) -> HttpResponse:
-    calls = recording.standing_calls().filter(token=token, appointment__in=reachable(request.user))
-    call = (calls if request.user.may(Action.MANAGE_LISTS) else calls.filter(author=request.user)).first()
-    if call is None:
+    standing = recording.standing_calls().filter(token=token, appointment__in=reachable(request.user))
+    own = standing if request.user.may(Action.MANAGE_LISTS) else standing.filter(author=request.user)
+    if not (calls := list(own.select_related("appointment__patient", "appointment__specialty"))):
         raise Http404
-    if request.method != "POST":
-        return render(request, "outreach/correct.html", {"call": call, "outcomes": ONE_KEY_OUTCOMES})
-    outcome = request.POST.get("outcome")
-    recording.correct(token, outcome if outcome in ONE_KEY_OUTCOMES else None, request.user)
+    outcome, is_sent = request.POST.get("outcome"), request.method == "POST"
+    ticked = [call for call in calls if not is_sent or len(calls) == 1 or str(call.pk) in request.POST.getlist("call")]
+    must_ask = outcome in REQUESTS and len(ticked) > 1 and "for_all" not in request.POST
+    if not (is_sent and ticked) or must_ask:
+        context = {"calls": calls, "ticked": ticked, "outcomes": ONE_KEY_OUTCOMES, "asked_about_all": must_ask}
+        return render(request, "outreach/correct.html", context)
+    recording.correct(ticked, outcome if outcome in ONE_KEY_OUTCOMES else None, request.user)
     messages.success(request, _("The call was corrected."))
     return redirect("desk")
 
@@ -122,6 +126,19 @@ def restrict(request: StaffRequest) -> HttpResponse:
 
 
 @require_POST
+@requires(Action.CALL)
+def restrict_by_id(request: StaffRequest) -> HttpResponse:
+    """For a patient whom the search does not show, such as a trial's control."""
+    form = RestrictionForm(request.POST)
+    patient = patients_with_id(request.POST.get("code", "")).first()
+    if not (patient and form.is_valid()):
+        raise UserError(_("No patient has that id."))
+    recording.restrict(patient, form.cleaned_data["reason"], form.cleaned_data["until"], request.user)
+    messages.success(request, _("This patient will not be called."))
+    return redirect("desk")
+
+
+@require_POST
 @requires(Action.MANAGE_LISTS)
 def lift(request: StaffRequest, pk: int) -> HttpResponse:
     recording.lift(get_object_or_404(Restriction, pk=pk, patient=_patient(request)), request.user)
@@ -135,7 +152,7 @@ def find(request: StaffRequest) -> HttpResponse:
     patients = search.search(text, request.user) if text.strip() else []
     if patients:
         audit.record(request.user, "searched", patients=[patient.pk for patient in patients])
-    return render(request, "outreach/search.html", {"text": text, "patients": patients})
+    return render(request, "outreach/search.html", {"text": text, "patients": patients, "form": RestrictionForm()})
 
 
 def _patient(request: StaffRequest) -> Patient:

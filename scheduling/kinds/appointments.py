@@ -99,6 +99,9 @@ class Appointments(Kind):
         )
         return stored["id"][missing].tolist()
 
+    def when_missing(self, withdraw: bool) -> dict[str, str]:
+        return {"presence": WITHDRAWN, "status": CANCELLED} if withdraw else {"presence": Presence.MISSING.value}
+
     def summary(self, given: pd.DataFrame) -> dict[str, Any]:
         days = given["date"][_is_booked(given)]
         return {

@@ -52,6 +52,10 @@ class Kind:
     def records(self) -> QuerySet[Any]:
         return self.model._default_manager.all()
 
+    def matchable(self, given: pd.DataFrame) -> QuerySet[Any]:
+        """The records that the given rows could be."""
+        return self.records()
+
     def check(self, rows: pd.DataFrame, context: Context, report: Report) -> pd.DataFrame:
         """Rules across the fields of one row."""
         if "check_digit" in rows:
@@ -67,6 +71,14 @@ class Kind:
     def find_missing(self, stored: pd.DataFrame, given: pd.DataFrame) -> list[int]:
         """The stored records that the file should have held. `given.id` is each row's match."""
         return []
+
+    def is_census(self, rows: pd.DataFrame) -> bool:
+        """True if the file lists all there are, so that what it leaves out is withdrawn without asking."""
+        return False
+
+    def when_missing(self, withdraw: bool) -> dict[str, str]:
+        """The values that mark a record as left out."""
+        return {}
 
     def summary(self, given: pd.DataFrame) -> dict[str, Any]:
         """More for the upload's report."""

@@ -13,7 +13,7 @@ from hospital import audit
 from scheduling.consent import Consent
 from scheduling.frames import dtype_of, read_rows
 from scheduling.kinds import KINDS, Kind
-from scheduling.models import Appointment, Presence, Revision, Status, Upload
+from scheduling.models import Revision, Upload
 from scheduling.reading.problems import Effect
 from scheduling.reading.reader import Progress, Reading
 from scheduling.storing import matching
@@ -52,13 +52,9 @@ def store(upload: Upload, reading: Reading, progress: Progress, consent: Consent
 
 
 def stage_absence(upload: Upload, ids: list[int], staged: Staging, withdraw: bool) -> None:
-    before = read_rows(Appointment, pd.Series(ids, dtype="Int64"))
-    marks = (
-        {"presence": Presence.WITHDRAWN.value, "status": Status.CANCELLED.value}
-        if withdraw
-        else {"presence": Presence.MISSING.value}
-    )
-    staged.change(Appointment, before, before.assign(**marks), upload.pk)
+    kind = KINDS[upload.kind]
+    before = read_rows(kind.model, pd.Series(ids, dtype="Int64"))
+    staged.change(kind.model, before, before.assign(**kind.when_missing(withdraw)), upload.pk)
 
 
 def _stage(upload: Upload, reading: Reading, staged: Staging, progress: Progress, consent: Consent) -> dict[str, Any]:
@@ -84,9 +80,9 @@ def _stage(upload: Upload, reading: Reading, staged: Staging, progress: Progress
     # A file that was imported before another is older than that one, so it must not overwrite it.
     imported = Upload.objects.filter(state=Upload.State.IMPORTED, kind=kind.name)
     is_repeat = consent.is_whole_file and imported.filter(fingerprint=upload.fingerprint).exists()
-    looks_for_missing = consent.to_withdraw_missing or (consent.is_whole_file and not is_repeat)
-    missing = kind.find_missing(stored, given) if looks_for_missing else []
-    withdraw = consent.to_withdraw_missing and all_usable
+    withdraw = consent.to_withdraw_missing or (consent.is_whole_file and kind.is_census(rows))
+    missing = kind.find_missing(stored, given) if withdraw or (consent.is_whole_file and not is_repeat) else []
+    withdraw = withdraw and all_usable
     del stored
 
     changed_patients = patients.stage(rows, staged, upload.pk, only_fill_gaps=is_repeat)
@@ -95,7 +91,7 @@ def _stage(upload: Upload, reading: Reading, staged: Staging, progress: Progress
     return {
         **counts,
         "withdrawn": len(missing) if withdraw else 0,
-        "missing": [] if withdraw else missing,
+        "missing": [] if withdraw or kind.is_census(rows) else missing,
         "is_repeat": is_repeat,
         **kind.summary(given),
     }

@@ -14,7 +14,7 @@ MADE_UP_ID = MADE_UP + r"[0-9a-f]{16}"
 
 def stored_nearby(kind: Kind, given: pd.DataFrame) -> pd.DataFrame:
     """What is needed to match, of the records that share an id, or a day or patient, with the file."""
-    records, shared = kind.records(), kind.identity[-1]
+    records, shared = kind.matchable(given), kind.identity[-1]
     nearby = Q(**{f"{shared}__among": given[shared].unique().tolist()})
     if records.exists():
         nearby |= Q(code__among=given["code"].dropna().tolist())

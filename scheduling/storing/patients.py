@@ -1,6 +1,7 @@
 """Find or add each row's patient, and bring their details up to date."""
 
 import pandas as pd
+from django.db.models import QuerySet
 
 from hospital.models import Pepper, Site
 from scheduling.frames import read_frame, read_rows
@@ -8,7 +9,7 @@ from scheduling.models import Patient
 from scheduling.models.records import UNPADDED_KEY
 from scheduling.phone_numbers import phones_in
 from scheduling.reading.cells import each_distinct
-from scheduling.reading.ids import patient_keys
+from scheduling.reading.ids import patient_key, patient_keys
 from scheduling.storing.staging import Staging, new_ids
 
 DETAILS = ["name", "phone", "email", "birth_date"]
@@ -77,6 +78,10 @@ class Patients:
         latest["phone"] = usable.reindex(latest.index).fillna(latest["phone"])
         today, day = site.today().isoformat(), latest.pop("date")
         return latest.assign(details_on=day.mask(day > today, today))
+
+
+def patients_with_id(text: str) -> QuerySet[Patient]:
+    return Patient.objects.filter(key=patient_key(text.replace("\x00", "").strip())).exclude(code="")
 
 
 def erased_key(key: str) -> str:

@@ -105,12 +105,53 @@ def test_siblings_share_one_card_and_a_cancellation_asks_which_of_them(upload, s
     assert [member.patient.code for member in agent.client.get("/calls/").context["card"].members] == listed[:2]
     agent.record("cancels")
     assert "Several appointments are ticked" in agent.page
-    assert agent.record("cancels", about=agent.form()["about"][:1]) == listed[0]
+    assert agent.record("cancels", about=agent.form()["about"][:1]) == listed[1]
     agent.record("confirmed")
     assert dict(Call.objects.values_list("appointment__patient__code", "outcome")) == {
         listed[0]: "cancels",
         listed[1]: "confirmed",
     }
+
+
+def with_phones(schedule, phones):
+    return schedule.assign(phone=schedule["patient_id"].map(phones).fillna(schedule["phone"]))
+
+
+def test_a_relative_who_is_still_due_gets_a_card_of_their_own_with_their_own_numbers(upload, schedule, listed, desk):
+    upload(
+        with_phones(schedule, dict(zip(listed, ["3035550101", "3035550101/3035550102", "3035550102"], strict=False)))
+    )
+    agent = desk()
+    agent.next()
+    assert (agent.record("wrong_number"), agent.number) == (listed[1], "+13035550102")
+    assert agent.record("confirmed") == listed[3]
+
+
+def test_a_new_number_in_a_file_brings_back_a_patient_who_had_none_that_worked(upload, schedule, listed, desk, states):
+    agent = desk()
+    agent.next()
+    agent.record("wrong_number")
+    agent.open(listed[0])
+    assert "No number to ring" in agent.page
+    agent.record("no_number")
+    upload(with_phones(schedule, {listed[0]: "3035550109"}))
+    assert states()[listed[0]] == "due"
+
+
+def test_correcting_a_call_to_a_cancellation_asks_which_sibling(upload, schedule, listed, desk):
+    upload(with_phones(schedule, dict.fromkeys(listed[:2], "3035550101")))
+    agent = desk()
+    agent.next()
+    agent.record("confirmed")
+    first, second = Call.objects.order_by("pk")
+    agent.post(f"/calls/{first.token}/correct/", outcome="cancels", call=[first.pk, second.pk])
+    assert "Several appointments are ticked" in agent.page
+    agent.post(f"/calls/{first.token}/correct/", outcome="cancels", call=[second.pk])
+    standing = Call.objects.filter(retracted=False).order_by("pk").values_list("appointment", "outcome", "at")
+    assert list(standing) == [
+        (first.appointment_id, "confirmed", first.at),
+        (second.appointment_id, "cancels", second.at),
+    ]
 
 
 def test_an_opt_out_lasts_and_a_slip_can_be_corrected(upload, listed, schedule, desk, states):

@@ -9,6 +9,7 @@ from django.test.utils import CaptureQueriesContext
 
 from hospital.models import Closure, Site, Specialty
 from outreach.models import Listing
+from scheduling.models import Restriction
 from tests import cast
 
 SETTINGS = {"length": "threshold", "calls_per_day": 50, "call_cost": 5, "slot_cost": 80, "call_effect": 25}
@@ -84,6 +85,25 @@ def test_those_who_must_not_be_called_are_shown_with_the_reason_and_handed_to_no
     assert set(trained.table("call_list")["patient_id"]) == set(listed[3:])
     upload(f"patient_id,since,until\n{listed[2]},2026-10-19,2026-10-21\n", kind="inpatients")
     assert desk().everyone() == listed[2:]
+
+
+def test_a_census_of_inpatients_ends_the_stays_that_it_leaves_out_and_starts_them_again(upload, listed, states):
+    for census, expected in [
+        (listed[:2], ["admitted"] * 2),
+        (listed[1:2], ["due", "admitted"]),
+        (listed[:2], ["admitted"] * 2),
+    ]:
+        upload("\n".join(["patient_id", *census]), kind="inpatients")
+        assert [states()[patient] for patient in listed[:2]] == expected
+
+
+def test_an_opt_out_that_was_lifted_can_be_made_again(upload, listed, signed_in, states):
+    upload(f"patient_id\n{listed[0]}\n", kind="opt_outs")
+    restriction = Restriction.objects.get()
+    signed_in("manager").post(f"/calls/allow/{restriction.pk}/", {"patient": restriction.patient_id})
+    assert states()[listed[0]] == "due"
+    upload(f"patient_id\n{listed[0]}\n{listed[1]}\n", kind="opt_outs")
+    assert states()[listed[0]] == "opted_out"
 
 
 def test_an_excluded_visit_type_is_shown_and_not_called(trained, schedule, listed, signed_in, states):

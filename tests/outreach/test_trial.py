@@ -10,7 +10,7 @@ from models_registry import versions
 from models_registry.models import ModelVersion, Promotion
 from noshow_site.demo.simulator import SimulatedHospital
 from outreach.models import Assignment, Listing
-from scheduling.models import Appointment, Contact
+from scheduling.models import Appointment, Contact, Restriction
 from tests import cast
 
 
@@ -48,6 +48,30 @@ def test_agents_never_see_controls(trained, schedule, listed, manager, desk):
         assert patient not in seen
         assert agent.context["patients"] == []
     assert set(agent.everyone()) == set(listed) - controls
+    agent.post("/calls/stop-by-id/", code=patient, reason="deceased")
+    assert Restriction.objects.get().patient.code == patient
+
+
+def test_a_later_days_list_hides_its_controls_and_all_of_a_patients_appointments_count(trained, manager):
+    manager.post("/trial/switch/", {"start": ""})
+    rows = cast.schedule(cast.TODAY + timedelta(7))
+    safer = rows.assign(
+        appointment_id=rows["appointment_id"] + "b", time="12:00", booked_at="2026-10-26", visit_type="Follow-up"
+    )
+    trained.load(pd.concat([rows, safer]))
+    seen = set(trained.table("call_list", "--date", "2026-10-28", "--all")["patient_id"])
+    assert set(rows["patient_id"]) - seen == {patient for patient, is_control in arms().items() if is_control} != set()
+    enrolled = Listing.objects.exclude(assignment=None)
+    assert enrolled.filter(selected=True).count() < enrolled.count() == 2 * len(arms())
+
+
+def test_an_undone_upload_leaves_the_trial_in_both_arms_alike(trained, manager, upload, desk):
+    manager.post("/trial/switch/", {"start": ""})
+    upload(cast.schedule())
+    before = arms()
+    assert desk().everyone()
+    trained("undo_import")
+    assert (manager.get("/trial/").context["results"].enrolled, arms()) == (0, before)
 
 
 def test_an_arm_lasts_the_whole_trial_and_covers_a_relative_who_is_listed_later(trained, upload, manager, clock):

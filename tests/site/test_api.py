@@ -153,7 +153,11 @@ def test_the_list_comes_in_pages_and_a_call_takes_its_patient_off_it(trained, ap
 
     call = {"appointment_id": expected[0], "outcome": "confirmed", "call_id": str(uuid.uuid4())}
     assert [api.send("calls", call).status_code for _ in range(2)] == [201, 201]
-    assert (Call.objects.get().author.username, api.get("/api/v1/list").json()["count"]) == ("feed", len(expected) - 1)
+    assert (Call.objects.get().author.username, api.get("/api/v1/list", {"limit": 5, "offset": 5}).json()) == (
+        "feed",
+        pages[1],
+    )
+    assert [item["appointment_id"] for item in api.get("/api/v1/list").json()["items"]] == expected[1:]
     assert f"noshow_calls_due {len(expected) - 1}.0" in api.get("/metrics").text
 
 

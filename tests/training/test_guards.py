@@ -38,12 +38,13 @@ def test_an_honest_predictor_is_used_and_given_as_a_reason(noshow):
     assert noshow.table("call_list")["reasons"].str.contains("Transport: none").all()
 
 
-def test_a_specialty_that_never_records_attendance_is_left_out_of_training_and_lists(noshow):
+@pytest.mark.parametrize("always", ["no_show", "booked"])
+def test_a_specialty_that_never_records_attendance_is_left_out_of_training_and_lists(noshow, always):
     def with_silent(rows):
         return rows.assign(specialty=rows["specialty"].mask(rows.index % 5 == 0, "Silent"))
 
     history = with_silent(HISTORY)
-    noshow.load(history.assign(status=history["status"].mask(history["specialty"] == "Silent", "no_show")))
+    noshow.load(history.assign(status=history["status"].mask(history["specialty"] == "Silent", always)))
     assert "Silent never records attendance" in noshow.train()
     assert versions.live_version().report["overall"]["rate"] < 0.25
     noshow.load(with_silent(cast.schedule()))
