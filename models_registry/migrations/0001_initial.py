@@ -6,101 +6,171 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
     dependencies = [
-        ('scheduling', '0001_initial'),
+        ("scheduling", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='StoredFit',
+            name="StoredFit",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('sha256', models.CharField(max_length=64)),
-                ('data', models.BinaryField()),
-                ('check_values', models.JSONField()),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("sha256", models.CharField(max_length=64)),
+                ("data", models.BinaryField()),
+                ("check_values", models.JSONField()),
             ],
         ),
         migrations.CreateModel(
-            name='ModelVersion',
+            name="ModelVersion",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('target', models.CharField(choices=[('no_show', 'No-shows')], max_length=30, verbose_name='predicts')),
-                ('number', models.PositiveIntegerField(verbose_name='version')),
-                ('method', models.CharField(choices=[('default', 'Default'), ('study', "The study's method")], max_length=10, verbose_name='method')),
-                ('created_at', models.DateTimeField(auto_now_add=True, verbose_name='trained')),
-                ('trained_until', models.DateField(verbose_name='history until')),
-                ('is_live', models.BooleanField(default=False, verbose_name='live')),
-                ('is_damaged', models.BooleanField(default=False)),
-                ('libraries', models.JSONField()),
-                ('exclusions', models.JSONField()),
-                ('last_minute_rate', models.FloatField(null=True)),
-                ('comparison', models.JSONField(null=True)),
-                ('report', models.JSONField()),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("target", models.CharField(choices=[("no_show", "No-shows")], max_length=30, verbose_name="predicts")),
+                ("number", models.PositiveIntegerField(verbose_name="version")),
+                (
+                    "method",
+                    models.CharField(
+                        choices=[("default", "Default"), ("study", "The study's method")],
+                        max_length=10,
+                        verbose_name="method",
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True, verbose_name="trained")),
+                ("trained_until", models.DateField(verbose_name="history until")),
+                ("is_live", models.BooleanField(default=False, verbose_name="live")),
+                ("is_damaged", models.BooleanField(default=False)),
+                ("libraries", models.JSONField()),
+                ("exclusions", models.JSONField()),
+                ("last_minute_rate", models.FloatField(null=True)),
+                ("comparison", models.JSONField(null=True)),
+                ("report", models.JSONField()),
             ],
             options={
-                'verbose_name': 'model version',
-                'verbose_name_plural': 'model versions',
-                'ordering': ['-pk'],
-                'constraints': [models.UniqueConstraint(fields=('target', 'number'), name='one_version_per_number'), models.UniqueConstraint(condition=models.Q(('is_live', True)), fields=('target',), name='one_live_version')],
+                "verbose_name": "model version",
+                "verbose_name_plural": "model versions",
+                "ordering": ["-pk"],
+                "constraints": [
+                    models.UniqueConstraint(fields=("target", "number"), name="one_version_per_number"),
+                    models.UniqueConstraint(
+                        condition=models.Q(("is_live", True)), fields=("target",), name="one_live_version"
+                    ),
+                ],
             },
         ),
         migrations.CreateModel(
-            name='Promotion',
+            name="Promotion",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('reason', models.CharField(choices=[('first', 'The first model'), ('passed', 'No worse than the live model'), ('by_hand', 'Made live by hand'), ('rollback', 'Rolled back'), ('fallback', 'The live model could not be loaded')], max_length=10, verbose_name='reason')),
-                ('at', models.DateTimeField(auto_now_add=True, verbose_name='when')),
-                ('author', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, to=settings.AUTH_USER_MODEL, verbose_name='who')),
-                ('replaced', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='models_registry.modelversion', verbose_name='replaced')),
-                ('version', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='promotions', to='models_registry.modelversion', verbose_name='made live')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "reason",
+                    models.CharField(
+                        choices=[
+                            ("first", "The first model"),
+                            ("passed", "No worse than the live model"),
+                            ("by_hand", "Made live by hand"),
+                            ("rollback", "Rolled back"),
+                            ("fallback", "The live model could not be loaded"),
+                        ],
+                        max_length=10,
+                        verbose_name="reason",
+                    ),
+                ),
+                ("at", models.DateTimeField(auto_now_add=True, verbose_name="when")),
+                (
+                    "author",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="who",
+                    ),
+                ),
+                (
+                    "replaced",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="models_registry.modelversion",
+                        verbose_name="replaced",
+                    ),
+                ),
+                (
+                    "version",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="promotions",
+                        to="models_registry.modelversion",
+                        verbose_name="made live",
+                    ),
+                ),
             ],
             options={
-                'verbose_name': 'promotion',
-                'verbose_name_plural': 'promotions and rollbacks',
-                'ordering': ['-pk'],
+                "verbose_name": "promotion",
+                "verbose_name_plural": "promotions and rollbacks",
+                "ordering": ["-pk"],
             },
         ),
         migrations.CreateModel(
-            name='Prediction',
+            name="Prediction",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('target', models.CharField(max_length=30)),
-                ('risk', models.FloatField()),
-                ('flagged', models.BooleanField()),
-                ('reasons', models.JSONField()),
-                ('appointment', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='predictions', to='scheduling.appointment')),
-                ('version', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to='models_registry.modelversion')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("target", models.CharField(max_length=30)),
+                ("risk", models.FloatField()),
+                ("flagged", models.BooleanField()),
+                ("reasons", models.JSONField()),
+                (
+                    "appointment",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="predictions",
+                        to="scheduling.appointment",
+                    ),
+                ),
+                (
+                    "version",
+                    models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to="models_registry.modelversion"),
+                ),
             ],
             options={
-                'constraints': [models.UniqueConstraint(fields=('appointment', 'target'), name='one_prediction_per_target')],
+                "constraints": [
+                    models.UniqueConstraint(fields=("appointment", "target"), name="one_prediction_per_target")
+                ],
             },
         ),
         migrations.CreateModel(
-            name='SpecialtyModel',
+            name="SpecialtyModel",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('specialty', models.TextField(blank=True, verbose_name='specialty')),
-                ('algorithm', models.CharField(max_length=100, verbose_name='algorithm')),
-                ('fits', models.JSONField()),
-                ('weights', models.JSONField()),
-                ('intercept', models.FloatField()),
-                ('threshold', models.FloatField(verbose_name='threshold')),
-                ('m1', models.FloatField(null=True, verbose_name='m1')),
-                ('m2', models.FloatField(null=True, verbose_name='m2')),
-                ('p_c', models.FloatField(null=True, verbose_name='P_C')),
-                ('p_r', models.FloatField(null=True, verbose_name='P_R')),
-                ('auc', models.FloatField(null=True, verbose_name='AUC')),
-                ('version', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='specialties', to='models_registry.modelversion')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("specialty", models.TextField(blank=True, verbose_name="specialty")),
+                ("algorithm", models.CharField(max_length=100, verbose_name="algorithm")),
+                ("fits", models.JSONField()),
+                ("weights", models.JSONField()),
+                ("intercept", models.FloatField()),
+                ("threshold", models.FloatField(verbose_name="threshold")),
+                ("m1", models.FloatField(null=True, verbose_name="m1")),
+                ("m2", models.FloatField(null=True, verbose_name="m2")),
+                ("p_c", models.FloatField(null=True, verbose_name="P_C")),
+                ("p_r", models.FloatField(null=True, verbose_name="P_R")),
+                ("auc", models.FloatField(null=True, verbose_name="AUC")),
+                (
+                    "version",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="specialties",
+                        to="models_registry.modelversion",
+                    ),
+                ),
             ],
             options={
-                'verbose_name': "specialty's model",
-                'verbose_name_plural': "specialties' models",
-                'ordering': ['specialty'],
-                'constraints': [models.UniqueConstraint(fields=('version', 'specialty'), name='one_model_per_specialty')],
+                "verbose_name": "specialty's model",
+                "verbose_name_plural": "specialties' models",
+                "ordering": ["specialty"],
+                "constraints": [
+                    models.UniqueConstraint(fields=("version", "specialty"), name="one_model_per_specialty")
+                ],
             },
         ),
     ]

@@ -7,119 +7,278 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
     dependencies = [
-        ('hospital', '0001_initial'),
-        ('scheduling', '0001_initial'),
+        ("hospital", "0001_initial"),
+        ("scheduling", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='CallingDay',
+            name="CallingDay",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('date', models.DateField(unique=True)),
-                ('made_from', models.TextField()),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("date", models.DateField(unique=True)),
+                ("made_from", models.TextField()),
             ],
         ),
         migrations.CreateModel(
-            name='ListPolicy',
+            name="ListPolicy",
             fields=[
-                ('id', models.PositiveSmallIntegerField(default=1, editable=False, primary_key=True, serialize=False)),
-                ('length', models.CharField(choices=[('threshold', "By the model's threshold"), ('capacity', 'By the calls available each day'), ('cost', 'By the cost of a call against an empty slot')], default='threshold', max_length=10, verbose_name='how long a list is')),
-                ('calls_per_day', models.PositiveIntegerField(default=50, help_text='Shared among specialties, where they reach most no-shows.', verbose_name='calls available a day')),
-                ('call_cost', models.FloatField(default=5, validators=[django.core.validators.MinValueValidator(0)], verbose_name='cost of a call')),
-                ('slot_cost', models.FloatField(default=80, validators=[django.core.validators.MinValueValidator(0)], verbose_name='cost of an empty slot')),
-                ('call_effect', models.PositiveSmallIntegerField(default=25, help_text='Your own assumption, until a trial has measured it.', validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(100)], verbose_name='no-shows that a call prevents (%)')),
-                ('most_tries', models.PositiveSmallIntegerField(default=3, validators=[django.core.validators.MinValueValidator(1)], verbose_name='tries for each patient')),
-                ('retry_minutes', models.PositiveSmallIntegerField(default=90, verbose_name='minutes between tries')),
-                ('hold_minutes', models.PositiveSmallIntegerField(default=15, validators=[django.core.validators.MinValueValidator(1)], verbose_name='minutes until an abandoned card returns')),
-                ('excluded_visit_types', models.TextField(blank=True, help_text='One on each line.', verbose_name='visit types that are never called')),
-                ('edition', models.PositiveIntegerField(default=0)),
+                ("id", models.PositiveSmallIntegerField(default=1, editable=False, primary_key=True, serialize=False)),
+                (
+                    "length",
+                    models.CharField(
+                        choices=[
+                            ("threshold", "By the model's threshold"),
+                            ("capacity", "By the calls available each day"),
+                            ("cost", "By the cost of a call against an empty slot"),
+                        ],
+                        default="threshold",
+                        max_length=10,
+                        verbose_name="how long a list is",
+                    ),
+                ),
+                (
+                    "calls_per_day",
+                    models.PositiveIntegerField(
+                        default=50,
+                        help_text="Shared among specialties, where they reach most no-shows.",
+                        verbose_name="calls available a day",
+                    ),
+                ),
+                (
+                    "call_cost",
+                    models.FloatField(
+                        default=5,
+                        validators=[django.core.validators.MinValueValidator(0)],
+                        verbose_name="cost of a call",
+                    ),
+                ),
+                (
+                    "slot_cost",
+                    models.FloatField(
+                        default=80,
+                        validators=[django.core.validators.MinValueValidator(0)],
+                        verbose_name="cost of an empty slot",
+                    ),
+                ),
+                (
+                    "call_effect",
+                    models.PositiveSmallIntegerField(
+                        default=25,
+                        help_text="Your own assumption, until a trial has measured it.",
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(100),
+                        ],
+                        verbose_name="no-shows that a call prevents (%)",
+                    ),
+                ),
+                (
+                    "most_tries",
+                    models.PositiveSmallIntegerField(
+                        default=3,
+                        validators=[django.core.validators.MinValueValidator(1)],
+                        verbose_name="tries for each patient",
+                    ),
+                ),
+                ("retry_minutes", models.PositiveSmallIntegerField(default=90, verbose_name="minutes between tries")),
+                (
+                    "hold_minutes",
+                    models.PositiveSmallIntegerField(
+                        default=15,
+                        validators=[django.core.validators.MinValueValidator(1)],
+                        verbose_name="minutes until an abandoned card returns",
+                    ),
+                ),
+                (
+                    "excluded_visit_types",
+                    models.TextField(
+                        blank=True, help_text="One on each line.", verbose_name="visit types that are never called"
+                    ),
+                ),
+                ("edition", models.PositiveIntegerField(default=0)),
             ],
             options={
-                'abstract': False,
+                "abstract": False,
             },
         ),
         migrations.CreateModel(
-            name='Trial',
+            name="Trial",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('started_at', models.DateTimeField(auto_now_add=True)),
-                ('ended_at', models.DateTimeField(null=True)),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("started_at", models.DateTimeField(auto_now_add=True)),
+                ("ended_at", models.DateTimeField(null=True)),
             ],
         ),
         migrations.CreateModel(
-            name='Assignment',
+            name="Assignment",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('household', models.BigIntegerField()),
-                ('is_control', models.BooleanField()),
-                ('numbers', models.JSONField()),
-                ('patient', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='assignments', to='scheduling.patient')),
-                ('trial', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='assignments', to='outreach.trial')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("household", models.BigIntegerField()),
+                ("is_control", models.BooleanField()),
+                ("numbers", models.JSONField()),
+                (
+                    "patient",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="assignments", to="scheduling.patient"
+                    ),
+                ),
+                (
+                    "trial",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="assignments", to="outreach.trial"
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Hold',
+            name="Hold",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('is_main', models.BooleanField()),
-                ('until', models.DateTimeField()),
-                ('agent', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='holds', to=settings.AUTH_USER_MODEL)),
-                ('patient', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='hold', to='scheduling.patient')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("is_main", models.BooleanField()),
+                ("until", models.DateTimeField()),
+                (
+                    "agent",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="holds", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+                (
+                    "patient",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="hold", to="scheduling.patient"
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='SpecialtyRule',
+            name="SpecialtyRule",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('length', models.CharField(blank=True, choices=[('threshold', "By the model's threshold"), ('capacity', 'By the calls available each day'), ('cost', 'By the cost of a call against an empty slot')], max_length=10)),
-                ('slot_cost', models.FloatField(blank=True, null=True, validators=[django.core.validators.MinValueValidator(0)])),
-                ('specialty', models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, related_name='+', to='hospital.specialty')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "length",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("threshold", "By the model's threshold"),
+                            ("capacity", "By the calls available each day"),
+                            ("cost", "By the cost of a call against an empty slot"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "slot_cost",
+                    models.FloatField(blank=True, null=True, validators=[django.core.validators.MinValueValidator(0)]),
+                ),
+                (
+                    "specialty",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="hospital.specialty"
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Call',
+            name="Call",
             fields=[
-                ('contact_ptr', models.OneToOneField(auto_created=True, on_delete=django.db.models.deletion.CASCADE, parent_link=True, primary_key=True, serialize=False, to='scheduling.contact')),
-                ('token', models.UUIDField(db_index=True)),
-                ('outcome', models.CharField(choices=[('confirmed', 'Confirmed'), ('forgot', 'Had forgotten'), ('move', 'Wants to move'), ('cancels', 'Cancels'), ('voicemail', 'Voicemail'), ('no_answer', 'No answer'), ('wrong_number', 'Wrong number'), ('do_not_call', 'Do not call again'), ('no_number', 'No number to ring'), ('call_back', 'Call back')], max_length=15)),
-                ('number', models.CharField(blank=True, max_length=60)),
-                ('note', models.TextField(blank=True)),
-                ('next_try_at', models.DateTimeField(null=True)),
-                ('handled_at', models.DateTimeField(null=True)),
-                ('author', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('handled_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                (
+                    "contact_ptr",
+                    models.OneToOneField(
+                        auto_created=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        parent_link=True,
+                        primary_key=True,
+                        serialize=False,
+                        to="scheduling.contact",
+                    ),
+                ),
+                ("token", models.UUIDField(db_index=True)),
+                (
+                    "outcome",
+                    models.CharField(
+                        choices=[
+                            ("confirmed", "Confirmed"),
+                            ("forgot", "Had forgotten"),
+                            ("move", "Wants to move"),
+                            ("cancels", "Cancels"),
+                            ("voicemail", "Voicemail"),
+                            ("no_answer", "No answer"),
+                            ("wrong_number", "Wrong number"),
+                            ("do_not_call", "Do not call again"),
+                            ("no_number", "No number to ring"),
+                            ("call_back", "Call back"),
+                        ],
+                        max_length=15,
+                    ),
+                ),
+                ("number", models.CharField(blank=True, max_length=60)),
+                ("note", models.TextField(blank=True)),
+                ("next_try_at", models.DateTimeField(null=True)),
+                ("handled_at", models.DateTimeField(null=True)),
+                (
+                    "author",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+                (
+                    "handled_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
             ],
             options={
-                'indexes': [models.Index(fields=['outcome', 'handled_at'], name='outreach_ca_outcome_5b09a6_idx')],
+                "indexes": [models.Index(fields=["outcome", "handled_at"], name="outreach_ca_outcome_5b09a6_idx")],
             },
-            bases=('scheduling.contact',),
+            bases=("scheduling.contact",),
         ),
         migrations.CreateModel(
-            name='Listing',
+            name="Listing",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('date', models.DateField(db_index=True)),
-                ('risk', models.FloatField(null=True)),
-                ('selected', models.BooleanField(default=False)),
-                ('choice', models.CharField(blank=True, choices=[('added', 'Added'), ('removed', 'Removed')], max_length=10)),
-                ('excluded', models.CharField(blank=True, max_length=20)),
-                ('household', models.CharField(blank=True, max_length=20)),
-                ('has_phone', models.BooleanField(default=True)),
-                ('appointment', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='listings', to='scheduling.appointment')),
-                ('assignment', models.ForeignKey(null=True, on_delete=django.db.models.deletion.DO_NOTHING, related_name='listings', to='outreach.assignment')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("date", models.DateField(db_index=True)),
+                ("risk", models.FloatField(null=True)),
+                ("selected", models.BooleanField(default=False)),
+                (
+                    "choice",
+                    models.CharField(blank=True, choices=[("added", "Added"), ("removed", "Removed")], max_length=10),
+                ),
+                ("excluded", models.CharField(blank=True, max_length=20)),
+                ("household", models.CharField(blank=True, max_length=20)),
+                ("has_phone", models.BooleanField(default=True)),
+                (
+                    "appointment",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="listings",
+                        to="scheduling.appointment",
+                    ),
+                ),
+                (
+                    "assignment",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="listings",
+                        to="outreach.assignment",
+                    ),
+                ),
             ],
             options={
-                'constraints': [models.UniqueConstraint(fields=('appointment', 'date'), name='one_listing_per_day')],
+                "constraints": [models.UniqueConstraint(fields=("appointment", "date"), name="one_listing_per_day")],
             },
         ),
         migrations.AddConstraint(
-            model_name='assignment',
-            constraint=models.UniqueConstraint(fields=('patient', 'trial'), name='one_arm_per_patient'),
+            model_name="assignment",
+            constraint=models.UniqueConstraint(fields=("patient", "trial"), name="one_arm_per_patient"),
         ),
     ]

@@ -65,11 +65,17 @@ class Appointments(Kind):
             )
         return super().check(rows, context, report)
 
+    def own_ids(self, stored: pd.DataFrame, given: pd.DataFrame) -> pd.Series:
+        """Some systems book a missed appointment again under its old id. The miss must stay, and the booking count."""
+        missed_on = stored[stored["status"] == Status.NO_SHOW.value].set_index("code")["date"]
+        is_reused = given["date"] > missed_on.reindex(given["code"]).set_axis(given.index)
+        return given["code"].mask(is_reused, given["code"][is_reused] + "@" + given["date"][is_reused])
+
     def reconcile(self, stored: pd.DataFrame, given: pd.DataFrame, is_repeat: bool) -> pd.DataFrame:
         """A schedule that still shows an appointment as booked is older than its outcome, and only fills gaps."""
         is_booked, withdrawn = _is_booked(given), stored["presence"] == WITHDRAWN
-        rebooked = (stored["status"] == CANCELLED) & (given["date"] > stored["date"]) & (not is_repeat)
-        revived = is_booked & (rebooked | withdrawn)
+        is_newer = (given["date"] > stored["date"]) | (given["booked_at"].str.slice(0, 10) > stored["booked_at"])
+        revived = is_booked & (((stored["status"] == CANCELLED) & is_newer) | withdrawn) & (not is_repeat)
         outdated = (is_booked & (stored["status"] != BOOKED) & ~revived) | is_repeat
         said = given.mask(stored.notna().to_numpy() & outdated.to_numpy()[:, None])
         status = said["status"].mask(revived, BOOKED).fillna(stored["status"])
@@ -90,7 +96,11 @@ class Appointments(Kind):
         specialties = given["specialty_id"].fillna(earlier["specialty_id"]).fillna(0).unique()
         covered = stored["specialty_id"].fillna(0).isin(specialties)
         if len(specialties) > 1:  # a whole schedule can lose a specialty's only appointment; one specialty's cannot
-            covered |= stored["added_by_id"].isin(earlier["added_by_id"].dropna().unique())
+            is_only = ~stored.duplicated(["date", "specialty_id", "status"], keep=False)
+            covered |= is_only & stored["added_by_id"].isin(earlier["added_by_id"].dropna().unique())
+        if given["provider"].nunique(dropna=False) == 1 and pd.notna(provider := given["provider"].iloc[0]):
+            others = self.records().filter(date__among=days.tolist(), provider__isnull=False).exclude(provider=provider)
+            covered &= ~stored["id"].isin(list(others.values_list("pk", flat=True)))
         missing = (
             covered
             & stored["date"].isin(days)

@@ -64,6 +64,10 @@ class Kind:
             rows["from_number_cell"] &= digit.isna()
         return rows
 
+    def own_ids(self, stored: pd.DataFrame, given: pd.DataFrame) -> pd.Series:
+        """The given ids, changed where one is being used again for another record."""
+        return given["code"]
+
     def reconcile(self, stored: pd.DataFrame, given: pd.DataFrame, is_repeat: bool) -> pd.DataFrame:
         """What the given rows may say about the stored ones. A file that comes a second time only fills gaps."""
         return given.mask(stored.notna()) if is_repeat else given

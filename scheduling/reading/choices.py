@@ -26,7 +26,7 @@ def chosen(answers: dict[str, str], text: str) -> str | None:
     """The answer for this very text or, failing that, for another spelling of it."""
     if text in answers:
         return answers[text]
-    wanted = vocabulary.key(text)
+    wanted = vocabulary.key(text) if any(map(str.isalpha, text)) else ""  # -1 is not 1
     return next((answers[given] for given in reversed(answers) if wanted and vocabulary.key(given) == wanted), None)
 
 

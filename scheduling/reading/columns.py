@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from hospital.errors import UserError
 from scheduling.kinds import Kind
 from scheduling.reading import statuses, vocabulary
+from scheduling.reading.cells import without_point_zero
 from scheduling.reading.choices import AUDIT_GROUP, IGNORE, PREDICTOR, Choices, Question, chosen
 from scheduling.reading.layout import header_meanings
 
@@ -63,11 +64,11 @@ def map_columns(kind: Kind, samples: dict[str, pd.Series], choices: Choices) -> 
             )
             mapping |= dict.fromkeys(headers, UNDECIDED)
 
-    if is_free("status") and "status" not in claims:
-        for header, values in samples.items():
-            if not told[header] and mapping[header] == IGNORE and _looks_like_statuses(values):
-                questions.append(Question("columns", _("Column “%s” looks like the status. Is it?") % header))
-                mapping[header] = UNDECIDED
+    for header, values in samples.items():
+        is_unplaced = "status" in kind.fields and not told[header] and mapping[header] == IGNORE
+        if is_unplaced and (doubt := _doubt_about_status(header, values, has_status="status" in claims)):
+            questions.append(Question("columns", doubt % header))
+            mapping[header] = UNDECIDED
     return {header: mapping[header] for header in samples}, questions
 
 
@@ -84,5 +85,15 @@ def _refusals(mapping: dict[str, str]) -> list[Question]:
     return questions
 
 
-def _looks_like_statuses(values: pd.Series) -> bool:
-    return bool(len(values)) and sum(statuses.recognise(text) is not None for text in values) > len(values) / 2
+def _doubt_about_status(header: str, values: pd.Series, has_status: bool) -> str | None:
+    """Leaving out a column that holds outcomes would silently give rows the wrong one."""
+    answers = {vocabulary.meaning("answers", without_point_zero(text)) for text in values}
+    if vocabulary.meaning("statuses", header) == "cancelled" and "yes" in answers:
+        return _("Column “%s” could change the status. Put the statuses in one column, or leave this one out.")
+    is_named_so = vocabulary.has_word("status", header) and not {"civil", "marital", "attending"} & set(
+        vocabulary.words(header)
+    )
+    holds_statuses = sum(statuses.recognise(text) is not None for text in values) > len(values) / 2
+    if len(values) and not has_status and (is_named_so or holds_statuses):
+        return _("Column “%s” looks like the status. Is it?")
+    return None

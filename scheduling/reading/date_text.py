@@ -21,12 +21,14 @@ DATE_IN_TEXT = re.compile(
     r"|\b[^\W\d]{3,10}\.? \d{1,2}, \d{4}\b",
     re.IGNORECASE,
 )
+HALF = r"([ap])\.? ?m\.?"
 CLOCK = re.compile(
-    r"(?:.{6,}[ t])?(\d{1,2})(?:[:h.]([0-5]\d)(?::([0-5]\d)([.,]\d+)?)?)? ?(?:([ap])\.? ?m\.?|h(?:rs?|s|oras)?\.?)?"
-    r"(?: ?(?:z|(?:[-–+]|a|to) ?\d{1,2}:?\d\d(?: ?[ap]m)?))?"
+    r"(?:\d+[/.\-]\w+[/.\-]\d+[ t])?(\d{1,2})(?:[:h.]([0-5]\d)(?:[:.]([0-5]\d)([.,]\d+)?)?)? ?"
+    rf"(?:{HALF}|min|h(?:rs?|s|oras)?\.?)?"
+    rf"(?: ?(?:z|(?:[-–+]|a|to) ?(\d{{1,2}})(?:[:h.]?\d\d){{0,2}} ?(?:{HALF}|h(?:rs?)?)?))?"
 )
 FRACTION_OF_DAY = re.compile(r"0[.,]\d+")
-HOUR_AND_MINUTE = re.compile(r"(\d{1,2})([0-5]\d)(?:\.0)?")
+HOUR_AND_MINUTE = re.compile(r"(\d{1,2}?)([0-5]\d)(?:(?<=\d{4})00)?(?:\.0)?")
 
 
 def parse_date(text: str, order: str, latest_year: int, from_1904: bool = False) -> date:
@@ -60,12 +62,14 @@ def parse_time(text: str) -> str:
     text = " ".join(text[:60].lower().split())
     if FRACTION_OF_DAY.fullmatch(text):
         return _clock(round(float(text.replace(",", ".")) * 24 * 60) * 60 % DAY)
-    if clock := time_in_day_number(text):
+    if "." in text and (clock := time_in_day_number(text)):
         return clock
     if (match := HOUR_AND_MINUTE.fullmatch(text)) and int(match[1]) < 24:
         return _clock(int(match[1]) * 3600 + int(match[2]) * 60)
     if match := CLOCK.fullmatch(re.sub(r"^(\d{1,2})\.0$", r"\1", text)):
-        hour, minute, second, fraction, half = match.groups()
+        hour, minute, second, fraction, half, end_hour, end_half = match.groups()
+        if not half and end_half and int(hour) % 12 <= int(end_hour) % 12:  # 2:00-2:30 PM, but not 11:30-12:30 PM
+            half = end_half
         hours = int(hour) % 12 + 12 * (half == "p") if half and int(hour) <= 12 else int(hour)
         seconds = int(second or 0) + float((fraction or "0").replace(",", "."))
         if hours < 24:

@@ -14,7 +14,8 @@ from scheduling.reading.date_text import DAY_AND_MONTH, parse_date, parse_time, 
 YEARS_BACK, YEARS_AHEAD, OLDEST = 50, 10, 125
 MIDNIGHT = "00:00:00"
 OFFSET = r" ?(?:Z|UTC)|:\d\d(?:\.\d+)? ?[+-]\d\d(?::?\d\d)?"
-MOMENT = rf"^(?P<day>.{{6,}}?)(?:[T ,:\-]+(?P<time>\d{{1,2}}[:h]\d\d.*?)(?P<offset>{OFFSET})?)?$"
+TIME = r"\d{1,2}(?:[:h]\d\d|\.\d\d\b(?:\.\d\d\b|$| )| ?[AaPp]\.? ?[Mm]).*?"
+MOMENT = rf"^(?P<day>.{{6,}}?)(?:(?:[T ,:\-]+| (?:at|[aà]s|a las) )(?P<time>{TIME})(?P<offset>{OFFSET})?)?$"
 
 
 def settle_date_orders(columns: list[pd.Series], context: Context, habit: str | None) -> None:
@@ -71,14 +72,17 @@ def read_time_or_moment(cells: pd.Series, context: Context) -> Parsed:
 
 def _split(cells: pd.Series) -> pd.DataFrame:
     """Into day, time and offset from UTC. Moments rarely repeat, but their days and their times do."""
+    cells = cells.str.replace(r"^((?:19|20)\d{6})(\d\d)(\d\d)(?:\d\d)?(?:\.0)?$", r"\1 \2:\3", regex=True)
     parts = pc.extract_regex(pa.array(cells), MOMENT)
     frame = pd.DataFrame(
         {name: pd.array(pc.struct_field(parts, name), "str") for name in ("day", "time", "offset")}, cells.index
     )
-    # An offset is only believed after seconds, since 08:00-08:20 is a slot.
+    # An offset is only believed after an ISO date and seconds, since 08:00-08:20 is a slot.
     seconds = frame["offset"].str.slice(0, 3).where(frame["offset"].str.startswith(":"), "")
     offset = frame["offset"].str.replace(r"^(:\d\d(\.\d+)?)? ?", "", regex=True).str.replace("UTC", "Z")
-    frame = frame.assign(day=frame["day"].fillna(cells), time=frame["time"] + seconds, offset=offset)
+    frame = frame.assign(
+        day=frame["day"].fillna(cells), time=frame["time"] + seconds, offset=offset.where(cells.str.match(r"\d{4}-"))
+    )
     return frame.mask(frame == "")
 
 

@@ -6,25 +6,30 @@ import pandas as pd
 from django.utils.translation import gettext as _
 from stdnum.cl import rut
 
+from scheduling.reading import vocabulary
 from scheduling.reading.cells import Context, Parsed, each_distinct
 
 LONGEST_ID = 100
 NUMBER_CELL = r"\d+\.0"
 # A spreadsheet keeps 15 digits of a number, and fewer when it writes 1.23457E+14 to CSV.
 ROUNDED = r"\d(?:[.,]\d+)?[eE]\+\d\d|\d{16,}\.0"
-RUT = re.compile(r"(\d{1,2})[., ]?(\d{3})[., ]?(\d{3}) ?[-‐–] ?([\dK])|(\d{1,2})\.(\d{3})\.(\d{3})([\dK])")
+RUT = re.compile(
+    r"(?:0+(?=\d{8}))?(\d{1,2})[., ]?(\d{3})[., ]?(\d{3}) ?[-‐–] ?([\dK])|(\d{1,2})\.(\d{3})\.(\d{3})([\dK])"
+)
 NHS_NUMBER_OR_CPF = re.compile(r"\d{3}[ -]\d{3}[ -]\d{4}|\d{3}\.?\d{3}\.?\d{3}-\d{2}")
 
 
 def read_id(cells: pd.Series, context: Context) -> Parsed:
     rounded = cells.str.fullmatch(ROUNDED)
     unfit = (cells.str.len() > LONGEST_ID) | cells.str.contains(r"[\x00-\x1f]")
+    words = cells[~cells.str.contains(r"\d") & cells.notna()].unique()
+    unfit |= cells.isin([text for text in words if vocabulary.meaning("placeholders", text)])
     from_number = cells.str.fullmatch(NUMBER_CELL)
     values = cells.mask(from_number, cells.str.removesuffix(".0")).str.replace(r"^'(\d)", r"\1", regex=True)
     causes = pd.concat(
         [
             pd.Series(_("a spreadsheet has rounded this id; export the column as text"), cells.index[rounded], "str"),
-            pd.Series(_("too long or too odd to be an id"), cells.index[unfit & ~rounded], "str"),
+            pd.Series(_("too long, or only a placeholder for an id"), cells.index[unfit & ~rounded], "str"),
         ]
     )
     return Parsed(values.mask(rounded | unfit), causes, {"from_number_cell": from_number})

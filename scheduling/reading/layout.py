@@ -13,10 +13,10 @@ from scheduling.reading import vocabulary
 from scheduling.reading.cells import without_point_zero
 from scheduling.reading.choices import Choices, chosen
 from scheduling.reading.date_text import DATE_IN_TEXT
+from scheduling.reading.headings import LABEL, Headings
 from scheduling.reading.problems import Effect, Problems
 
 HEADER_SEARCH_ROWS = 100
-LABEL = re.compile(r"([^\W\d][^:\d]{0,40}):(?!\d)\s*(.*?)(?=\s{2,}|\s[-|–]\s|\t|$)")
 
 
 @dataclass(frozen=True)
@@ -49,10 +49,15 @@ def find_header(sheet: Sheet, choices: Choices) -> Header | None:
 
 def header_meanings(name: str) -> list[str]:
     """`Teléfono 2` is a phone too, and `Date (dd/mm/yyyy)` a date."""
-    plain = re.sub(r"\s*\(.*\)$", "", name)
+    plain, _bracket, remark = name.removesuffix(")").partition("(")
+    # Another unit changes the meaning, and a second "Name" may be the clinician's.
+    if re.match(r"(?i)mes|month|d[ií]a|day|sem|week|h(ou?r|s?$)", remark) and "/" not in remark:
+        return []
+    if remark.isdigit() and vocabulary.meaning("columns", plain) == "name":
+        return []
     if vocabulary.meanings("yes_means", plain):
         return ["status"]
-    is_phone = vocabulary.meaning("columns", plain.rstrip("0123456789")) == "phone"
+    is_phone = vocabulary.meaning("columns", plain.rstrip("0123456789 ")) == "phone"
     return ["phone"] if is_phone else vocabulary.meanings("columns", name) or vocabulary.meanings("columns", plain)
 
 
@@ -73,29 +78,25 @@ def records_below(
         plain &= (body[at].str.contains(r"\d") & ~body[at].str.contains(r"(?i)total|\pL ?:")).to_numpy()
     is_record = pd.Series(filled > 0, body.index)
 
-    said = {row: _heading_says(cells) for row, *cells in sheet.cells.loc[: header.row - 1].itertuples()}
+    headings = Headings(sheet.cells.loc[: header.row - 1])
     header_keys = [vocabulary.key(str(text)) for text in sheet.cells.loc[header.row]]
     titles = {tuple(filter(None, cells)) for cells in sheet.cells.loc[: header.row - 1].itertuples(index=False)}
     left_out = {}
     for row, *cells in body[~plain & (filled > 0)].itertuples():
         if tuple(filter(None, cells)) in titles:
             left_out[row] = _("a heading or a note")
-            said[row] = _heading_says(cells)
+            headings.read_title(row, cells)
         elif all(vocabulary.key(text) == name for text, name in zip(cells, header_keys, strict=True)):
             left_out[row] = _("the header again")
         elif _is_total(cells):
             left_out[row] = _("a total")
         elif _is_heading(cells, first_column=min(header.names)):
             left_out[row] = _("a heading or a note")
-            said[row] = _heading_says(cells)
+            headings.read_section(row, cells)
     is_record[list(left_out)] = False
     problems.add(Effect.LEFT_OUT, list(left_out), "", pd.Series(left_out, dtype="str"))
 
-    rows = body.index[is_record]
-    headings = pd.DataFrame.from_dict(said, "index").reindex(sorted(said)).astype("str")
-    if "date" in headings and headings["date"].loc[: header.row].nunique() > 1:
-        headings.loc[: header.row, "date"] = ""  # titles that disagree say nothing
-    return body if is_record.all() else body[is_record], headings.ffill().reindex(rows, method="ffill")
+    return body if is_record.all() else body[is_record], headings.for_rows(body.index[is_record])
 
 
 def _numbered(names: dict[int, str]) -> dict[int, str]:
@@ -109,14 +110,17 @@ def _numbered(names: dict[int, str]) -> dict[int, str]:
 
 def _is_total(cells: list[str]) -> bool:
     texts = [text for text in cells if text]
-    words = [text for text in texts if not re.fullmatch(r"[\d.,% ]+", text)]
-    starts_so = bool(words) and words[0] == texts[0] and vocabulary.has_word("total", " ".join(words[0].split()[:2]))
-    return starts_so and (len(texts) == 1 or not any(DATE_IN_TEXT.search(text) for text in texts[1:]))
+    first_words = " ".join(texts[0].split()[:2])
+    has_moment = any(DATE_IN_TEXT.search(text) or re.match(r"\d\d?:\d\d|20\d{6}", text) for text in texts[1:])
+    return vocabulary.has_whole_word("total", first_words) and not has_moment
 
 
 def _is_heading(cells: list[str], first_column: int) -> bool:
     texts = list(dict.fromkeys(text for text in cells if text))
-    if LABEL.match(texts[0]) or vocabulary.has_word("printing", texts[0].split()[0]) or texts[0].startswith("#"):
+    is_stamp = vocabulary.has_word("printing", texts[0].split()[0]) and (
+        re.search(r"\d", texts[0]) or DATE_IN_TEXT.search(texts[-1])
+    )
+    if LABEL.match(texts[0]) or is_stamp or texts[0].startswith("#"):
         return len(texts) <= 2 or texts[0].endswith(":") or all(LABEL.match(text) for text in texts)
     if all(re.fullmatch(r"[-=_*]+", text) for text in texts):
         return True
@@ -124,22 +128,5 @@ def _is_heading(cells: list[str], first_column: int) -> bool:
     is_words = re.search(r"[^\W\d]{3}", texts[0]) and not re.search(
         r"\w\d{3,}\b.*[,;\t|].*[,;\t|]|^\S*\d\S*$", texts[0]
     )
-    return len(texts) == 1 and any(cells[: first_column + 1]) and bool(is_words or DATE_IN_TEXT.fullmatch(texts[0]))
-
-
-def _heading_says(cells: list[str]) -> dict[str, str]:
-    """An empty text ends what an earlier heading said."""
-    text = "\t".join(dict.fromkeys(filter(None, cells)))[:500]
-    said = {}
-    for label, value in LABEL.findall(text):
-        if field := vocabulary.meaning("columns", label):
-            said[field] = value
-    if not said and "\t" not in text and not re.search(r"[\d:]", text) and vocabulary.has_part("specialty", text):
-        said["specialty"] = text if len(text.split()) <= 4 else ""
-    said.pop("date", None)
-    pieces = re.split(r"(?<!:)(?:\t|\s{2,})", text)
-    if dates := [
-        found for piece in pieces if not vocabulary.has_word("printing", piece) for found in DATE_IN_TEXT.findall(piece)
-    ]:
-        said["date"] = dates[0] if len(set(dates)) == 1 else ""
-    return said
+    stands_apart = any(cells[: first_column + 1]) or vocabulary.has_part("specialty", texts[0])
+    return len(texts) == 1 and stands_apart and bool(is_words or DATE_IN_TEXT.fullmatch(texts[0]))

@@ -21,6 +21,7 @@ def recognise(text: str) -> str | None:
             phrases = (" ".join(qualifier[start:stop]) for stop in range(len(qualifier) + 1) for start in range(stop))
             others = {vocabulary.meaning("statuses", phrase) for phrase in phrases} - {None, status}
             doubted = status in ("attended", "booked") and NEGATIONS.intersection(qualifier)
+            doubted = doubted or (status != "cancelled" and vocabulary.has_whole_word("doubt", " ".join(qualifier)))
             # "Falta" is a no-show, but "falta confirmar" and "falta de médico" are not.
             return None if others or doubted or (qualifier and words[0] in ("falta", "ausente")) else status
     return None
@@ -37,7 +38,7 @@ def read_status(cells: pd.Series, context: Context) -> Parsed:
 
     answers = {value: vocabulary.meaning("answers", value) for value in values}
     only_yes_or_no = all(answer or recognise(value) for value, answer in answers.items())
-    yes_means = vocabulary.meaning("yes_means", header) if only_yes_or_no else None
+    yes_means = vocabulary.meaning("yes_means", header.partition("(")[0]) if only_yes_or_no else None
     for value, answer in answers.items():
         from_header = yes_means and answer and (yes_means if answer == "yes" else OPPOSITE[yes_means])
         context.statuses_seen[value] = chosen(context.choices.statuses, value) or from_header or recognise(value)

@@ -36,6 +36,10 @@ def has_word(group: str, text: str) -> bool:
     return any(f" {start}" in spaced for start in _listed(SYNONYMS["word_starts"][group]))
 
 
+def has_whole_word(group: str, text: str) -> bool:
+    return not set(words(text)).isdisjoint(_listed(SYNONYMS["whole_words"][group]))
+
+
 def has_part(group: str, text: str) -> bool:
     return any(part in fold(text) for part in _listed(SYNONYMS["word_parts"][group]))
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from django.db import IntegrityError
+from django.db.models import Min
 from django.utils.translation import gettext as _
 
 from hospital import audit
@@ -66,6 +67,7 @@ def _stage(upload: Upload, reading: Reading, staged: Staging, progress: Progress
         kind, rows.rename(columns={kind.id_field: "code"}).assign(patient_id=patients.ids, specialty_id=specialties)
     )
     stored = matching.stored_nearby(kind, given)
+    given["code"] = kind.own_ids(stored, given.assign(code=matching.with_zeros(stored, given)))
     given["id"] = matching.match(kind, stored, given)
     # A file with unusable rows may well hold the appointments that seem to be missing.
     all_usable = not len(reading.problems.rows(Effect.UNUSABLE))
@@ -79,8 +81,12 @@ def _stage(upload: Upload, reading: Reading, staged: Staging, progress: Progress
 
     # A file that was imported before another is older than that one, so it must not overwrite it.
     imported = Upload.objects.filter(state=Upload.State.IMPORTED, kind=kind.name)
-    is_repeat = consent.is_whole_file and imported.filter(fingerprint=upload.fingerprint).exists()
-    withdraw = consent.to_withdraw_missing or (consent.is_whole_file and kind.is_census(rows))
+    first_copy = imported.filter(fingerprint=upload.fingerprint).aggregate(first=Min("revision"))["first"]
+    is_repeat = consent.is_whole_file and first_copy is not None
+    is_outdated = (
+        is_repeat and imported.filter(revision__gt=first_copy).exclude(fingerprint=upload.fingerprint).exists()
+    )
+    withdraw = (consent.to_withdraw_missing and not is_outdated) or (consent.is_whole_file and kind.is_census(rows))
     missing = kind.find_missing(stored, given) if withdraw or (consent.is_whole_file and not is_repeat) else []
     withdraw = withdraw and all_usable
     del stored

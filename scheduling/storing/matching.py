@@ -22,6 +22,18 @@ def stored_nearby(kind: Kind, given: pd.DataFrame) -> pd.DataFrame:
     return read_frame(records.filter(nearby).order_by("pk"), *names)
 
 
+def with_zeros(stored: pd.DataFrame, given: pd.DataFrame) -> pd.Series:
+    """The given ids, as they are stored where the same patient's differs only by the zeros that a number cell drops."""
+    unknown = given[given["code"].str.isdigit() & ~given["code"].isin(stored["code"])]
+    if unknown.empty or stored.empty:
+        return given["code"]
+    free = stored[~stored["code"].isin(given["code"])]
+    left, right = (side[["patient_id", "code"]].assign(digits=side["code"].str.lstrip("0")) for side in (unknown, free))
+    pairs = left.reset_index(names="row").merge(right, on=["patient_id", "digits"], suffixes=("_given", ""))
+    found = pairs.drop_duplicates("row").drop_duplicates("code").set_index("row")["code"]
+    return found.reindex(given.index).fillna(given["code"])
+
+
 def match(kind: Kind, stored: pd.DataFrame, given: pd.DataFrame) -> pd.Series:
     """By id, and then by what the record is. Two different ids from the hospital are never one record."""
     position = pd.Index(stored["code"]).get_indexer(pd.Index(given["code"]))

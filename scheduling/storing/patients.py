@@ -50,7 +50,9 @@ class Patients:
             if name == "phone":
                 replaces &= _can_be_rung(given[name].where(replaces), site)
             after[name] = given[name].where(replaces | before[name].isna()).fillna(before[name])
-        now_exact = (before["from_number_cell"] & ~given["from_number_cell"]) | (before["code"] == "")
+        now_exact = (before["from_number_cell"] & ~given["from_number_cell"] & (given["code"] != before["code"])) | (
+            before["code"] == ""
+        )
         after.loc[now_exact, ["key", "code", "from_number_cell"]] = given.loc[
             now_exact, ["key", "code", "from_number_cell"]
         ]

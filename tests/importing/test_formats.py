@@ -123,10 +123,25 @@ def test_the_date_and_specialty_can_come_from_titles_and_sections(noshow):
     assert "Row 10: a heading or a note" in report
 
 
-@pytest.mark.parametrize("title", ["Del 21/09/2026 al 25/09/2026", "Printed on 24/09/2026"])
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Del 21/09/2026 al 25/09/2026",
+        "Printed on 24/09/2026",
+        "Agenda del 14 al 18 de enero de 2027",
+        "Hospital;24/09/2026 08:15",
+    ],
+)
 def test_a_title_that_is_not_the_appointments_date_is_not_used_as_one(noshow, title):
     with pytest.raises(CommandError, match="No column was recognised as date"):
         noshow.load(f"{title}\nFicha;Hora\n1;08:00\n")
+
+
+def test_a_section_row_that_is_not_understood_ends_what_the_one_before_said(noshow):
+    rows = ["Fecha: 24/09/2026", "RUT;Hora;Nombre", "Cardiología", "1;09:00;A", "Equipo 2 (licencia hasta 30/09/2026)"]
+    rows += ["2;09:00;B", "Maxilofacial", "3;09:00;C", "Viernes 25 de septiembre", "4;09:00;D"]
+    assert "Row 10, column “date”: empty" in noshow.load("\n".join(rows), "--skip-bad-rows")
+    assert noshow.stored("date", "specialty") == [("2026-09-24", name) for name in ("Cardiología", "Cardiología", "")]
 
 
 def test_a_cover_sheet_is_passed_over_but_two_tables_are_asked_about(noshow):

@@ -111,8 +111,31 @@ def test_appointments_missing_from_a_days_schedule_are_kept_marked_and_withdrawn
     assert (presence(), noshow.stored("status")) == (["listed", "missing", "listed"], ["booked"] * 3)
     assert "1 withdrawn" in noshow.load(shorter, "--withdraw-missing")
     assert noshow.stored("status") == ["booked", "cancelled", "booked"]
-    noshow.load(DAY)
-    assert (presence(), noshow.stored("status")) == (["listed"] * 3, ["booked"] * 3)
+    assert "0 added, 0 updated" in noshow.load(DAY)
+    noshow.load(DAY + "4,2026-10-22,10:00,Eye\n")
+    assert (presence(), noshow.stored("status")) == (["listed"] * 4, ["booked"] * 4)
+    assert "0 withdrawn" in noshow.load(DAY, "--withdraw-missing")
+
+
+def test_a_schedule_of_some_specialties_or_of_one_clinician_says_nothing_of_the_rest(noshow):
+    header, rows = (
+        "patient_id,date,specialty,provider\n",
+        [f"{at},2026-10-22,{clinic}\n" for at, clinic in enumerate(["Eye,A", "Eye,B", "Skin,C", "Ear,D", "Ear,D"], 1)],
+    )
+    for sent in (rows, rows[:3], rows[:1]):
+        assert "0 withdrawn" in noshow.load(header + "".join(sent), "--withdraw-missing")
+
+
+def test_a_missed_appointment_booked_again_under_its_id_is_both_a_miss_and_a_booking(noshow):
+    for row in ("2026-10-01,no_show", "2026-10-20,booked", "2026-10-20,attended"):
+        noshow.load(f"appointment_id,patient_id,date,status\na,1,{row}\n")
+    assert noshow.stored("date", "status") == [("2026-10-01", "no_show"), ("2026-10-20", "attended")]
+
+
+def test_an_appointment_id_that_lost_its_zeros_is_the_same_appointment(noshow):
+    for code in ("00123", "123.0"):
+        noshow.load(f"appointment_id,patient_id,date\n{code},1,2026-10-22\n")
+    assert noshow.stored("appointment_id") == ["00123"]
 
 
 def test_one_specialtys_schedule_withdraws_nothing_from_another(noshow):

@@ -47,6 +47,14 @@ def with_ids(*values):
                 "#DIV/0!": "",
             },
         ),
+        (
+            "time",
+            {"09:00 - 09:30": "09:00", "9:00 a 9:30": "09:00", "2:00-2:30 PM": "14:00", "11:30 - 12:30 PM": "11:30"},
+        ),
+        (
+            "time",
+            {"2:00 PM - 2:30 PM": "14:00", "093000": "09:30", "9h30min": "09:30", "1300": "13:00", "900": "09:00"},
+        ),
         ("duration_minutes", {"20 min": "20", "0:45": "45", "1:30:00": "90"}),
         ("sex", {"Femenino": "F", "male": "M", "M": "M", "NULL": ""}),
         ("sex", {"H": "M", "M": "F"}),
@@ -79,6 +87,19 @@ def test_an_odd_optional_value_becomes_unknown_and_is_reported(noshow, name, val
     report = noshow.load(column(name, value))
     assert noshow.stored(name) == [""]
     assert f"Row 2, column “{name}”" in report
+
+
+def test_a_date_and_time_in_one_cell_are_both_read(noshow):
+    noshow("configure", "--time-zone", "America/Santiago")
+    cells = [
+        "24/09/2026 09:30:00-10:00",
+        "24/09/2026 09.30",
+        "24/09/2026 às 09:30",
+        "202609240930",
+        "24-SEP-26 09.30.00.000000 AM",
+    ]
+    noshow.load(dated(*cells, "24/09/2026 9 AM", "Do 24.09.2026"))
+    assert noshow.stored("date", "time") == [("2026-09-24", at) for at in ["09:30"] * 5 + ["09:00", ""]]
 
 
 def test_one_order_of_day_and_month_holds_for_a_whole_column(noshow):
@@ -123,7 +144,7 @@ def test_a_midnight_that_does_not_exist_keeps_its_day_and_other_zoned_times_beco
 @pytest.mark.parametrize(
     "spellings",
     [
-        ["12.345.678-5", "12345678-5", "123456785"],
+        ["12.345.678-5", "12345678-5", "123456785", "0012345678-5"],
         ["7.654.321-k", "07654321-K"],
         ["943 476 5919", "9434765919", "943-476-5919"],
     ],
@@ -190,7 +211,15 @@ def test_status_codes_are_asked_about_and_a_profile_remembers_the_answer(noshow)
 
 
 @pytest.mark.parametrize(
-    "value", ["Attended - did not wait, not seen", "Booked then cancelled", "Falta confirmar", "N/A"]
+    "value",
+    [
+        "Attended - did not wait, not seen",
+        "Booked then cancelled",
+        "Falta confirmar",
+        "Arrived - left unseen",
+        "No asiste profesional",
+        "N/A",
+    ],
 )
 def test_a_status_with_a_qualifier_that_could_change_it_is_asked_about(noshow, value):
     with pytest.raises(CommandError, match="unknown statuses"):
@@ -216,6 +245,11 @@ def test_not_attended_yet_is_not_a_no_show(noshow):
         ("RUT,Ficha,Fecha\n1-9,2,2026-09-24\n", [], "“RUT”, “Ficha” could each be patient_id"),
         ("MRN,Date,Scheduled date\n1,2026-09-24,2026-09-01\n", ["--map", "Dat=date"], "no column “Dat”"),
         ("MRN,Date,Result X\n1,2026-09-24,No show\n", [], "“Result X” looks like the status"),
+        ("MRN,Date,Final status code\n1,2026-09-24,3\n", [], "looks like the status"),
+        ("MRN,Date,Attended (Y/N),Cancelled\n1,2026-09-24,N,Y\n", [], "“Cancelled” could change the status"),
+        ("MRN,Date,Status\n1,2026-09-24,1\n2,2026-09-24,-1\n", ["--status", "1=attended"], "“-1”"),
+        ("RUT,Fecha\nSIN RUT,2026-09-24\n", [], "only a placeholder"),
+        ("Nombre,RUT,Fecha\nSumaya Prueba,,20260924\n", [], "Row 2, column “RUT”: empty"),
         ("MRN,When\n1,2026-09-24\n", [], "No column was recognised as date"),
         ("MRN,Date,Race\n1,2026-09-24,A\n", ["--map", "Race=predictor"], "race, ethnicity and religion never are"),
         ("MRN,Date,Name\n1,2026-09-24,A\n", ["--map", "Name=predictor"], "identifies patients"),
@@ -225,6 +259,12 @@ def test_not_attended_yet_is_not_a_no_show(noshow):
 def test_a_column_in_doubt_is_asked_about(noshow, content, options, message):
     with pytest.raises(CommandError, match=message):
         noshow.load(content, *options)
+
+
+def test_a_header_in_another_unit_or_a_second_name_is_left_out(noshow):
+    report = noshow.load("RUT,Nombre,Fecha,Edad (meses),Profesional,Nombre\n1,Ana,2026-09-24,18,7,Equipo\n")
+    assert noshow.stored("name", "age") == [("Ana", "")]
+    assert "Columns left out: Edad (meses), Nombre (2)." in report
 
 
 def test_what_the_user_maps_beats_a_synonym_and_name_parts_are_joined(noshow):

@@ -2,77 +2,168 @@
 
 import django.core.validators
 import django.db.models.deletion
-import training.models
 from django.conf import settings
 from django.db import migrations, models
 
+import training.models
+
 
 class Migration(migrations.Migration):
-
     initial = True
 
     dependencies = [
-        ('models_registry', '0001_initial'),
+        ("models_registry", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='TrainingSettings',
+            name="TrainingSettings",
             fields=[
-                ('id', models.PositiveSmallIntegerField(default=1, editable=False, primary_key=True, serialize=False)),
-                ('every_days', models.PositiveSmallIntegerField(choices=[(0, 'Never'), (1, 'Every night'), (7, 'Every week'), (28, 'Every four weeks')], default=7, help_text='Only once there is a live model, and only if the records have changed.', verbose_name='retrain by itself')),
-                ('hour', models.PositiveSmallIntegerField(default=2, validators=[django.core.validators.MaxValueValidator(23)], verbose_name='at this hour')),
-                ('error_ratio', models.FloatField(default=1.5, help_text='The weight of needless calls against no-shows not called. Higher gives shorter lists.', validators=[django.core.validators.MinValueValidator(0.1), django.core.validators.MaxValueValidator(10)], verbose_name='w1/w2')),
-                ('seed', models.PositiveIntegerField(default=0, help_text='The same data and seed give the same model.', verbose_name='seed')),
-                ('grids', models.JSONField(default=training.models.study_grids, help_text='For each algorithm, its parameters and the values to try. An algorithm that is left out is not run.', validators=[training.models.validate_grids], verbose_name="grids of the study's method")),
+                ("id", models.PositiveSmallIntegerField(default=1, editable=False, primary_key=True, serialize=False)),
+                (
+                    "every_days",
+                    models.PositiveSmallIntegerField(
+                        choices=[(0, "Never"), (1, "Every night"), (7, "Every week"), (28, "Every four weeks")],
+                        default=7,
+                        help_text="Only once there is a live model, and only if the records have changed.",
+                        verbose_name="retrain by itself",
+                    ),
+                ),
+                (
+                    "hour",
+                    models.PositiveSmallIntegerField(
+                        default=2,
+                        validators=[django.core.validators.MaxValueValidator(23)],
+                        verbose_name="at this hour",
+                    ),
+                ),
+                (
+                    "error_ratio",
+                    models.FloatField(
+                        default=1.5,
+                        help_text="The weight of needless calls against no-shows not called. Higher gives shorter lists.",
+                        validators=[
+                            django.core.validators.MinValueValidator(0.1),
+                            django.core.validators.MaxValueValidator(10),
+                        ],
+                        verbose_name="w1/w2",
+                    ),
+                ),
+                (
+                    "seed",
+                    models.PositiveIntegerField(
+                        default=0, help_text="The same data and seed give the same model.", verbose_name="seed"
+                    ),
+                ),
+                (
+                    "grids",
+                    models.JSONField(
+                        default=training.models.study_grids,
+                        help_text="For each algorithm, its parameters and the values to try. An algorithm that is left out is not run.",
+                        validators=[training.models.validate_grids],
+                        verbose_name="grids of the study's method",
+                    ),
+                ),
             ],
             options={
-                'verbose_name': 'training settings',
-                'verbose_name_plural': 'training settings',
+                "verbose_name": "training settings",
+                "verbose_name_plural": "training settings",
             },
         ),
         migrations.CreateModel(
-            name='TrainingRun',
+            name="TrainingRun",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('target', models.CharField(choices=[('no_show', 'No-shows')], default='no_show', max_length=30, verbose_name='predicts')),
-                ('method', models.CharField(choices=[('default', 'Default'), ('study', "The study's method")], default='default', max_length=10, verbose_name='method')),
-                ('specialty', models.TextField(blank=True, verbose_name='specialty')),
-                ('options', models.JSONField()),
-                ('records_revision', models.PositiveIntegerField()),
-                ('state', models.CharField(choices=[('running', 'Running'), ('done', 'Done'), ('failed', 'Failed'), ('cancelled', 'Cancelled')], default='running', max_length=10, verbose_name='state')),
-                ('failure', models.TextField(blank=True, verbose_name='cause')),
-                ('started_at', models.DateTimeField(auto_now_add=True, verbose_name='started')),
-                ('finished_at', models.DateTimeField(null=True, verbose_name='finished')),
-                ('author', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, to=settings.AUTH_USER_MODEL, verbose_name='who')),
-                ('version', models.OneToOneField(null=True, on_delete=django.db.models.deletion.PROTECT, to='models_registry.modelversion', verbose_name='result')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "target",
+                    models.CharField(
+                        choices=[("no_show", "No-shows")], default="no_show", max_length=30, verbose_name="predicts"
+                    ),
+                ),
+                (
+                    "method",
+                    models.CharField(
+                        choices=[("default", "Default"), ("study", "The study's method")],
+                        default="default",
+                        max_length=10,
+                        verbose_name="method",
+                    ),
+                ),
+                ("specialty", models.TextField(blank=True, verbose_name="specialty")),
+                ("options", models.JSONField()),
+                ("records_revision", models.PositiveIntegerField()),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("running", "Running"),
+                            ("done", "Done"),
+                            ("failed", "Failed"),
+                            ("cancelled", "Cancelled"),
+                        ],
+                        default="running",
+                        max_length=10,
+                        verbose_name="state",
+                    ),
+                ),
+                ("failure", models.TextField(blank=True, verbose_name="cause")),
+                ("started_at", models.DateTimeField(auto_now_add=True, verbose_name="started")),
+                ("finished_at", models.DateTimeField(null=True, verbose_name="finished")),
+                (
+                    "author",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="who",
+                    ),
+                ),
+                (
+                    "version",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        to="models_registry.modelversion",
+                        verbose_name="result",
+                    ),
+                ),
             ],
             options={
-                'verbose_name': 'training run',
-                'verbose_name_plural': 'training runs',
-                'ordering': ['-pk'],
+                "verbose_name": "training run",
+                "verbose_name_plural": "training runs",
+                "ordering": ["-pk"],
             },
         ),
         migrations.CreateModel(
-            name='Scratch',
+            name="Scratch",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.CharField(max_length=60)),
-                ('data', models.BinaryField()),
-                ('run', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='scratch', to='training.trainingrun')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=60)),
+                ("data", models.BinaryField()),
+                (
+                    "run",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="scratch", to="training.trainingrun"
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='RunPart',
+            name="RunPart",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('number', models.PositiveIntegerField()),
-                ('name', models.TextField(blank=True)),
-                ('rows', models.PositiveIntegerField()),
-                ('is_finished', models.BooleanField(default=False)),
-                ('failure', models.TextField(blank=True)),
-                ('run', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='parts', to='training.trainingrun')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("number", models.PositiveIntegerField()),
+                ("name", models.TextField(blank=True)),
+                ("rows", models.PositiveIntegerField()),
+                ("is_finished", models.BooleanField(default=False)),
+                ("failure", models.TextField(blank=True)),
+                (
+                    "run",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="parts", to="training.trainingrun"
+                    ),
+                ),
             ],
         ),
     ]
