@@ -69,7 +69,6 @@ if __name__ == "__main__":
         pd.concat(rows).to_csv(site.folder / "all.csv", index=False)
         for command in (["import_file", "appointments", "all.csv"], ["train"], ["call_list", "-o", "list.csv"]):
             site.run(*command)
-        site.sql("ANALYZE")
         site.serve()
         agents = [
             Staff(site, f"agent{number}", site.run("add_user", f"agent{number}", "agent").stdout.split()[-1])

@@ -96,6 +96,8 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
             "PRAGMA main.secure_delete=ON"  # what is erased must not linger in the file
         ),
     }
+else:  # compiling a query with many subqueries takes a hundred times as long as running it
+    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("options", "-c jit=off")
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 EMBEDDED_BROKER = DATA_DIR / "broker.sqlite3"

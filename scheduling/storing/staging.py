@@ -19,7 +19,7 @@ from django.db.models import Model
 
 from scheduling.models import Change
 
-BATCH_ROWS = 50_000
+BATCH_ROWS, ANALYSE_AFTER_ROWS = 50_000, 1_000
 quote = connection.ops.quote_name
 
 
@@ -67,7 +67,10 @@ class Staging:
                         f"UPDATE {target} SET {settings} FROM {name} AS staged WHERE {target}.id = staged.id"
                     )
                 else:
-                    cursor.execute(f"INSERT INTO {target} ({', '.join(columns)}) SELECT * FROM {name}")
+                    listed = ", ".join(columns)
+                    cursor.execute(f"INSERT INTO {target} ({listed}) SELECT {listed} FROM {name} ORDER BY rowid")
+                if connection.vendor == "postgresql" and cursor.rowcount >= ANALYSE_AFTER_ROWS:
+                    cursor.execute(f"ANALYZE {target}")  # or the next minute's queries are planned for the old size
             numbered = {table.model for table in self.tables if "id" in table.columns and not table.is_update}
             for statement in connection.ops.sequence_reset_sql(no_style(), list(numbered)):
                 cursor.execute(statement)
@@ -75,30 +78,35 @@ class Staging:
     def _stage(self, table: _Table, rows: pd.DataFrame) -> None:
         if rows.empty:
             return
+        columns, is_postgres = ", ".join(map(quote, table.columns)), connection.vendor == "postgresql"
         with connection.cursor() as cursor:
             if table not in self.tables:
-                self.tables[table] = f"staged_{len(self.tables)}"
-                columns, source = ", ".join(map(quote, table.columns)), quote(table.model._meta.db_table)
-                cursor.execute(f"CREATE TEMPORARY TABLE {self.tables[table]} AS SELECT {columns} FROM {source} LIMIT 0")
+                name = self.tables[table] = f"staged_{len(self.tables)}"
+                source = quote(table.model._meta.db_table)
+                cursor.execute(f"CREATE TEMPORARY TABLE {name} AS SELECT {columns} FROM {source} LIMIT 0")
+                if is_postgres:  # which does not keep rows in order, and a model depends on theirs
+                    cursor.execute(f"ALTER TABLE {name} ADD COLUMN rowid bigserial")
             for start in range(0, len(rows), BATCH_ROWS):
                 batch = pa.Table.from_pandas(rows.iloc[start : start + BATCH_ROWS], preserve_index=False)
-                if connection.vendor == "postgresql":
-                    text = io.BytesIO()
-                    pyarrow.csv.write_csv(batch, text, pyarrow.csv.WriteOptions(include_header=False))
-                    text.seek(0)
-                    with connection.wrap_database_errors:
-                        cursor.copy_expert(f"COPY {self.tables[table]} FROM STDIN WITH (FORMAT csv)", text)
-                else:
-                    # A savepoint, because Django's transactions would take the main database's write lock.
-                    cursor.execute("SAVEPOINT staging")
-                    try:
-                        values: Any = zip(*(column.to_pylist() for column in batch.columns), strict=True)
-                        cursor.executemany(
-                            f"INSERT INTO {self.tables[table]} VALUES ({', '.join(['%s'] * batch.num_columns)})", values
-                        )
-                    finally:
-                        with suppress(DatabaseError):  # a full disk has already ended the transaction
-                            cursor.execute("RELEASE staging")
+                (_copy if is_postgres else _insert)(cursor, f"{self.tables[table]} ({columns})", batch)
+
+
+def _copy(cursor: Any, into: str, batch: pa.Table) -> None:
+    text = io.BytesIO()
+    pyarrow.csv.write_csv(batch, text, pyarrow.csv.WriteOptions(include_header=False))
+    text.seek(0)
+    with connection.wrap_database_errors:
+        cursor.copy_expert(f"COPY {into} FROM STDIN WITH (FORMAT csv)", text)
+
+
+def _insert(cursor: Any, into: str, batch: pa.Table) -> None:
+    cursor.execute("SAVEPOINT staging")  # a transaction of Django's would take the main database's write lock
+    try:
+        values = zip(*(column.to_pylist() for column in batch.columns), strict=True)
+        cursor.executemany(f"INSERT INTO {into} VALUES ({', '.join(['%s'] * batch.num_columns)})", values)
+    finally:
+        with suppress(DatabaseError):  # a full disk has already ended the transaction
+            cursor.execute("RELEASE staging")
 
 
 @contextmanager

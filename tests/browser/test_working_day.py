@@ -10,12 +10,8 @@ def press(page, key):
 
 def test_an_agents_shift_by_keyboard_alone(working_site, page):
     # Given today's list
-    listed = (
-        working_site.table("call_list")
-        .astype({"risk": float})
-        .sort_values("risk", ascending=False)["patient_id"]
-        .tolist()
-    )
+    exact = working_site.table("predict").astype({"risk": float}).sort_values("risk", ascending=False)
+    listed = exact.merge(working_site.table("call_list"), on="appointment_id")["patient_id"].tolist()
     sign_in(page, working_site, "agent")
     expect(page.locator("table.list").first).to_be_visible()
     review(page, "list")

@@ -27,6 +27,11 @@ def test_the_same_file_and_the_export_change_nothing(noshow, has_ids):
     assert everything(noshow) == before
 
 
+def test_records_keep_the_order_of_their_file(noshow):
+    noshow.load(rows := cast.history(6_000))
+    assert noshow.stored("appointment_id") == rows["appointment_id"].tolist()
+
+
 def test_a_newer_file_updates_outcomes_moves_and_cancellations(noshow):
     header = "appointment_id,patient_id,date,status\n"
     noshow.load(header + "a,1,2026-10-20,booked\nb,2,2026-10-22,booked\nc,3,2026-10-22,booked\n")
