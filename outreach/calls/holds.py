@@ -3,26 +3,60 @@
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, When
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from hospital.errors import UserError
-from hospital.models import User
+from hospital.models import Site, User
 from outreach.lists.days import Days
 from outreach.lists.states import CHOSEN, State, visible_listings, with_states
 from outreach.models import Call, Hold, Listing, ListPolicy, Outcome
 from scheduling.models import Patient
 
+SHORTLIST = 25
 
-def due_listings(agent: User, days: Days) -> QuerySet[Listing]:
-    """Promised call-backs first, then by risk. Those with no number to ring come last."""
-    about = Call.objects.filter(appointment=OuterRef("appointment"), date=OuterRef("date"))
-    promised = Call.objects.filter(outcome=Outcome.CALL_BACK, date__gte=days.today).values("appointment")
-    in_reach = Q(date__range=days.open) & (CHOSEN | Exists(about)) | Q(appointment__in=promised)
-    listings = with_states(visible_listings(agent).filter(in_reach, date__gte=days.today))
-    order = Case(When(last_outcome=Outcome.CALL_BACK, then=0), When(has_phone=True, then=1), default=2)
-    return listings.filter(state=State.DUE).order_by(order, F("risk").desc(nulls_last=True), "pk")  # type: ignore[misc]
+
+def candidates(days: Days) -> list[int]:
+    """Listings that may be due: promised call-backs, then by risk, then those with no number to ring.
+
+    Plain queries, because working out every listing's exact state for each card would be slow on a busy day.
+    """
+    calls = Call.objects.filter(date__gte=days.today, retracted=False).order_by("at", "pk")
+    columns = calls.values_list("appointment", "date", "outcome", "next_try_at")
+    last_calls = {(appointment, day): (outcome, next_try_at) for appointment, day, outcome, next_try_at in columns}
+    now = timezone.now()
+    retries = {key: outcome for key, (outcome, next_try_at) in last_calls.items() if next_try_at and next_try_at <= now}
+    listings = Listing.objects.filter(
+        Q(date__range=days.open) & CHOSEN | Q(appointment__among=[key[0] for key in retries]), date__gte=days.today
+    )
+    ranked = []
+    for pk, appointment, day, has_phone, risk in listings.values_list("pk", "appointment", "date", "has_phone", "risk"):
+        is_promised = retries.get((appointment, day)) == Outcome.CALL_BACK
+        is_wanted = (appointment, day) in retries or (appointment, day) not in last_calls
+        if is_promised or (is_wanted and days.open[0] <= day <= days.open[1]):
+            ranked.append((not is_promised, not has_phone, -(risk or 0), pk))
+    return [pk for *_order, pk in sorted(ranked)]
+
+
+def first_due(listing_ids: list[int], agent: User) -> int | None:
+    """The patient of the first that really is due, and whose household nobody else holds."""
+    others = set(Hold.objects.filter(until__gt=timezone.now()).exclude(agent=agent).values_list("patient", flat=True))
+    theirs = Listing.objects.filter(appointment__patient__among=list(others), date__gte=Site.current().today()).exclude(
+        household=""
+    )
+    busy_households = set(theirs.values_list("household", flat=True))
+    start, size = 0, SHORTLIST + len(others)
+    while shortlist := listing_ids[start : start + size]:
+        due = with_states(visible_listings(agent).filter(pk__in=shortlist)).filter(state=State.DUE)  # type: ignore[misc]
+        found = {
+            pk: (patient, home) for pk, patient, home in due.values_list("pk", "appointment__patient", "household")
+        }
+        for patient, household in (found[pk] for pk in shortlist if pk in found):
+            if patient not in others and household not in busy_households:
+                return int(patient)
+        start, size = start + size, 4 * size
+    return None
 
 
 def held_patient(agent: User) -> Patient | None:
@@ -30,21 +64,17 @@ def held_patient(agent: User) -> Patient | None:
     return Patient.objects.filter(hold__agent=agent, hold__is_main=True).first()
 
 
-def take_next(agent: User) -> Patient | None:
+def take_next(agent: User, same_household_first: bool = False) -> Patient | None:
     days = Days.now()
-    others = Hold.objects.filter(until__gt=timezone.now()).exclude(agent=agent)
-    busy_households = Listing.objects.filter(
-        date__range=days.open, appointment__patient__in=others.values("patient")
-    ).exclude(household="")
-    free = due_listings(agent, days).exclude(appointment__patient__in=others.values("patient"))
-    query = free.exclude(household__in=busy_households.values("household")).values_list(
-        "appointment__patient", flat=True
-    )[:1]
+    waiting = candidates(days)
+    if same_household_first:
+        held = Listing.objects.filter(appointment__patient__hold__agent=agent, date__gte=days.today)
+        own = set(held.values_list("pk", flat=True))
+        waiting.sort(key=lambda pk: pk not in own)
     with transaction.atomic():
         policy = ListPolicy.locked()
         release(agent)
-        patient_id = next(iter(query), None)
-        if patient_id is None:
+        if (patient_id := first_due(waiting, agent)) is None:
             return None
         _hold(patient_id, agent, policy, days)
     return Patient.objects.get(pk=patient_id)
@@ -57,15 +87,6 @@ def take(patient: Patient, agent: User) -> None:
         raise UserError(_("%s has this patient's card open.") % other.agent.username)
     release(agent)
     _hold(patient.pk, agent, policy, Days.now())
-
-
-@transaction.atomic
-def turn_to_whoever_is_due(agent: User) -> bool:
-    """Among those on the agent's card, so that a household is finished before the next is begun."""
-    due = due_listings(agent, Days.now()).filter(appointment__patient__hold__agent=agent)
-    if patient_id := due.values_list("appointment__patient", flat=True).first():
-        agent.holds.update(is_main=Q(patient=patient_id))
-    return patient_id is not None
 
 
 def extend(agent: User) -> None:

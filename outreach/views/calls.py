@@ -50,8 +50,8 @@ def desk(request: StaffRequest, patient: Patient | None = None, **forms: Any) ->
 
 @require_POST
 @requires(Action.CALL)
-def next_patient(request: StaffRequest) -> HttpResponse:
-    if not holds.take_next(request.user):
+def next_patient(request: StaffRequest, same_household_first: bool = False) -> HttpResponse:
+    if not holds.take_next(request.user, same_household_first):
         messages.info(request, _("Nobody is waiting to be called right now."))
     return redirect("desk")
 
@@ -81,9 +81,7 @@ def record(request: StaffRequest) -> HttpResponse:
         )
     is_repeat = Call.objects.filter(token=form.cleaned_data["token"]).exists()
     recording.record(form.said(), form.cleaned_data["about"], request.user)
-    if is_repeat or holds.turn_to_whoever_is_due(request.user):
-        return redirect("desk")
-    return next_patient(request)
+    return redirect("desk") if is_repeat else next_patient(request, same_household_first=True)
 
 
 @requires(Action.CALL)

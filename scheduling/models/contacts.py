@@ -9,7 +9,7 @@ from scheduling.models.records import Appointment, Imported, Patient
 
 class Contact(models.Model):
     appointment = models.ForeignKey(Appointment, models.PROTECT, related_name="contacts")
-    date = models.DateField()  # of the appointment at the time: one that has moved needs a new reminder
+    date = models.DateField(db_index=True)  # the appointment's at the time: one that moves needs a new reminder
     at = models.DateTimeField(default=timezone.now)
     reached = models.BooleanField()
     retracted = models.BooleanField(default=False)  # recorded by mistake, and kept to show it

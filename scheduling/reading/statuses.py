@@ -20,7 +20,7 @@ def recognise(text: str) -> str | None:
             qualifier = words[length:]
             phrases = (" ".join(qualifier[start:stop]) for stop in range(len(qualifier) + 1) for start in range(stop))
             others = {vocabulary.meaning("statuses", phrase) for phrase in phrases} - {None, status}
-            doubted = status in ("attended", "booked") and NEGATIONS.intersection(qualifier)
+            doubted = status in ("attended", "booked") and not NEGATIONS.isdisjoint(qualifier)
             doubted = doubted or (status != "cancelled" and vocabulary.has_whole_word("doubt", " ".join(qualifier)))
             # "Falta" is a no-show, but "falta confirmar" and "falta de médico" are not.
             return None if others or doubted or (qualifier and words[0] in ("falta", "ausente")) else status
