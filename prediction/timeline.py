@@ -10,7 +10,7 @@ SPAN = 2**35  # seconds: 500 years either side of 1970, so that a key and a mome
 
 def combine(*columns: pd.Series | Ints) -> Ints:
     """One integer for each distinct combination of the columns' values."""
-    keys = np.zeros(len(columns[0]), np.int64)
+    keys: Ints = np.zeros(len(columns[0]), np.int64)
     for column in columns:
         codes, levels = pd.factorize(column, use_na_sentinel=False)
         keys = pd.factorize(keys * len(levels) + codes)[0]
@@ -25,8 +25,9 @@ class Timeline:
         stamps = keys[rows] * SPAN + moments[rows]
         order = np.argsort(stamps, kind="stable")
         self._rows, self._stamps = rows[order], stamps[order]
-        self._origin = asked * SPAN
-        self._first = np.searchsorted(self._stamps, self._origin - SPAN // 2)
+        self._asked_order = np.argsort(_narrow(asked), kind="stable")  # searching in order is several times quicker
+        self._origin = asked[self._asked_order] * SPAN
+        self._first = self._end(np.full(len(asked), -SPAN // 2))
 
     def count(self, before: Ints) -> Ints:
         return self._end(before) - self._first
@@ -42,4 +43,11 @@ class Timeline:
         return np.where(end > self._first, padded[end], np.nan)
 
     def _end(self, before: Ints) -> Ints:
-        return np.searchsorted(self._stamps, self._origin + before)
+        end = np.empty(len(before), np.intp)
+        end[self._asked_order] = np.searchsorted(self._stamps, self._origin + before[self._asked_order])
+        return end
+
+
+def _narrow(keys: Ints) -> Ints:
+    """NumPy sorts integers of up to 16 bits in linear time."""
+    return keys.astype(np.min_scalar_type(keys.max(initial=0)))

@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from django.db import connection, models
 from django.db.models import F, QuerySet
 from django.db.models.functions import Cast
@@ -41,6 +42,12 @@ def read_rows(model: type[models.Model], ids: pd.Series) -> pd.DataFrame:
     names = [field.attname for field in model._meta.concrete_fields]
     rows = read_frame(model._default_manager.filter(pk__among=ids.tolist()), *names)
     return rows.set_index("id", drop=False).loc[ids].set_axis(ids.index)
+
+
+def look_up(keys: pd.Series, table: pd.DataFrame, by: str, column: str) -> pd.Series:
+    """Each key's value in the table, or NaN. In Arrow, because pandas would make an object of every text."""
+    position = pc.index_in(pa.array(keys), pa.array(table[by]))
+    return pd.Series(table[column].array.take(position.fill_null(-1).to_numpy(), allow_fill=True), keys.index)
 
 
 def dtype_of(field: Any) -> Any:

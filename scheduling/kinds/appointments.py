@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 from django.utils.translation import gettext_lazy as _
 
+from scheduling.frames import look_up
 from scheduling.kinds.kind import PATIENT_ID, Field, Kind, Report
 from scheduling.models import Appointment, Presence, Status
 from scheduling.phone_numbers import SEPARATOR
@@ -67,8 +68,8 @@ class Appointments(Kind):
 
     def own_ids(self, stored: pd.DataFrame, given: pd.DataFrame) -> pd.Series:
         """Some systems book a missed appointment again under its old id. The miss must stay, and the booking count."""
-        missed_on = stored[stored["status"] == Status.NO_SHOW.value].set_index("code")["date"]
-        is_reused = given["date"] > missed_on.reindex(given["code"]).set_axis(given.index)
+        missed = stored[stored["status"] == Status.NO_SHOW.value]
+        is_reused = given["date"] > look_up(given["code"], missed, "code", "date")
         return given["code"].mask(is_reused, given["code"][is_reused] + "@" + given["date"][is_reused])
 
     def reconcile(self, stored: pd.DataFrame, given: pd.DataFrame, is_repeat: bool) -> pd.DataFrame:

@@ -171,5 +171,6 @@ def _merged_extras(stored: str, given: str) -> str:
 def _fingerprint(rows: pd.DataFrame) -> str:
     """The same for the same rows, in whatever format and order they come."""
     said = rows.drop(columns="from_number_cell", errors="ignore")
-    hashes = pd.util.hash_pandas_object(said[sorted(said.columns)], index=False)
-    return f"{len(rows)}-{np.add.reduce(hashes.to_numpy()):x}"
+    batches = (said.iloc[start : start + BATCH_ROWS][sorted(said.columns)] for start in range(0, len(said), BATCH_ROWS))
+    total = sum(int(np.add.reduce(pd.util.hash_pandas_object(batch, index=False).to_numpy())) for batch in batches)
+    return f"{len(rows)}-{total % 2**64:x}"

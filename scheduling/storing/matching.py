@@ -3,9 +3,8 @@
 from itertools import combinations
 
 import pandas as pd
-from django.db.models import Q
 
-from scheduling.frames import read_frame
+from scheduling.frames import look_up, read_frame
 from scheduling.kinds import Kind
 
 MADE_UP = "ns-"  # starts the id of a record whose file gave none
@@ -15,19 +14,20 @@ MADE_UP_ID = MADE_UP + r"[0-9a-f]{16}"
 def stored_nearby(kind: Kind, given: pd.DataFrame) -> pd.DataFrame:
     """What is needed to match, of the records that share an id, or a day or patient, with the file."""
     records, shared = kind.matchable(given), kind.identity[-1]
-    nearby = Q(**{f"{shared}__among": given[shared].unique().tolist()})
-    if records.exists():
-        nearby |= Q(code__among=given["code"].dropna().tolist())
     names = ("id", "code", "added_by_id", *kind.identity, *kind.details, *kind.state)
-    return read_frame(records.filter(nearby).order_by("pk"), *names)
+    nearby = read_frame(records.filter(**{f"{shared}__among": given[shared].unique().tolist()}), *names)
+    if records.exists():
+        others = given["code"][look_up(given["code"], nearby, "code", "id").isna()].dropna()
+        nearby = pd.concat([nearby, read_frame(records.filter(code__among=others.tolist()), *names)])
+    return nearby.sort_values("id", ignore_index=True)
 
 
 def with_zeros(stored: pd.DataFrame, given: pd.DataFrame) -> pd.Series:
     """The given ids, as they are stored where the same patient's differs only by the zeros that a number cell drops."""
-    unknown = given[given["code"].str.isdigit() & ~given["code"].isin(stored["code"])]
+    unknown = given[given["code"].str.isdigit() & look_up(given["code"], stored, "code", "id").isna()]
     if unknown.empty or stored.empty:
         return given["code"]
-    free = stored[~stored["code"].isin(given["code"])]
+    free = stored[look_up(stored["code"], given, "code", "code").isna()]
     left, right = (side[["patient_id", "code"]].assign(digits=side["code"].str.lstrip("0")) for side in (unknown, free))
     pairs = left.reset_index(names="row").merge(right, on=["patient_id", "digits"], suffixes=("_given", ""))
     found = pairs.drop_duplicates("row").drop_duplicates("code").set_index("row")["code"]
@@ -36,8 +36,7 @@ def with_zeros(stored: pd.DataFrame, given: pd.DataFrame) -> pd.Series:
 
 def match(kind: Kind, stored: pd.DataFrame, given: pd.DataFrame) -> pd.Series:
     """By id, and then by what the record is. Two different ids from the hospital are never one record."""
-    position = pd.Index(stored["code"]).get_indexer(pd.Index(given["code"]))
-    ids = pd.Series(stored["id"].array.take(position, allow_fill=True), given.index)
+    ids = look_up(given["code"], stored, "code", "id")
     initial = {name: kind.defaults[name] for name in kind.state}
     given = given[[*kind.identity, *kind.details, *kind.state, "code"]].fillna(initial)
     stored = stored[~stored["id"].isin(ids.dropna())]
