@@ -11,6 +11,7 @@ from hospital import audit
 from hospital.models import AuditEntry, Closure, Site, User
 
 admin.site.site_header = admin.site.site_title = "NoShow"
+admin.site.enable_nav_sidebar = False  # it would push a version's buttons off the screen
 admin.site.unregister(Group)  # a person's role says what they may do
 
 
