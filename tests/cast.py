@@ -11,6 +11,8 @@ from noshow_site.demo.simulator import SimulatedHospital
 TODAY = date(2026, 10, 21)  # a Wednesday
 TOMORROW = TODAY + timedelta(1)
 HOSPITAL = SimulatedHospital(patients=400, specialties=2)
+# For real processes, whose clock cannot be set: a Wednesday beyond the lists that a site makes by itself.
+FAR_DAY = date.today() + timedelta(44 - date.today().weekday())
 
 
 @cache

@@ -5,7 +5,6 @@ import signal
 import subprocess
 import sys
 import venv
-from datetime import date, timedelta
 from pathlib import Path
 
 import pytest
@@ -122,7 +121,7 @@ def test_the_commands_of_the_compose_file_make_a_site_with_no_shared_folder(site
     services.wait_for(lambda: services.is_listening(port) and requests.get(f"{site.url}/health/", timeout=30).ok)
     site.run(*ours["quick"]["healthcheck"]["test"][2:])
 
-    api, day = site.api(), date.today() + timedelta(40)
+    api, day = site.api(), cast.FAR_DAY
     cast.history().to_csv(watched / "history.csv", index=False)
     services.wait_for(lambda: site.sql("SELECT 1 FROM scheduling_upload WHERE state = 'imported'"))
     Staff(site, "analyst", site.add_user("analyst")).submit("/admin/training/trainingrun/retrain/")

@@ -17,7 +17,7 @@ from tests import cast, services
 from tests.live_site import LiveSite, Staff
 from tests.services import wait_for
 
-DAY = date.today() + timedelta(40)  # beyond the lists that a site makes by itself
+DAY = cast.FAR_DAY
 LARGE = SimulatedHospital(patients=9_000, specialties=2).appointments(60_000, date(2020, 1, 1), date(2022, 1, 1))
 
 
