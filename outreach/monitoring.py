@@ -3,15 +3,15 @@
 from datetime import timedelta
 
 import pandas as pd
-from django.db.models import BooleanField, Exists, ExpressionWrapper, F, OuterRef
+from django.db.models import BooleanField, Exists, ExpressionWrapper, F
 from django.utils.translation import gettext as _
 
 from hospital.models import User
-from outreach.lists.states import CHOSEN, State
+from outreach.lists.states import CHOSEN, State, contacts_about_it
 from outreach.models import Listing
 from prediction import monitoring
 from scheduling.frames import read_frame
-from scheduling.models import Contact, Status
+from scheduling.models import Status
 
 
 def outcomes(user: User | None, weeks: int) -> pd.DataFrame:
@@ -22,9 +22,7 @@ def outcomes(user: User | None, weeks: int) -> pd.DataFrame:
     known = known.filter(appointment__specialty__in=user.specialty_ids) if user and user.specialty_ids else known
     if last := known.order_by("-date").values_list("date", flat=True).first():
         known = known.filter(date__gte=last - timedelta(weeks=weeks - 1, days=last.weekday()))
-    reached = Contact.objects.filter(
-        appointment=OuterRef("appointment"), date=OuterRef("date"), reached=True, retracted=False
-    )
+    reached = contacts_about_it().filter(reached=True)
     known = known.annotate(reached=Exists(reached), listed=ExpressionWrapper(CHOSEN, BooleanField()))
     rows = read_frame(known, "date", "risk", "reached", "listed", status="appointment__status")
     return rows.astype({"reached": bool, "listed": bool}).assign(

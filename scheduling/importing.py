@@ -19,7 +19,7 @@ from scheduling.storing import undo
 from scheduling.storing.importer import UnusableRowsError, store
 
 
-def import_file(upload: Upload, path: Path, consent: Consent, progress: Progress) -> Reading:
+def import_file(upload: Upload, path: Path, consent: Consent, progress: Progress) -> None:
     """Leaves the upload imported, or in preview with the reason. Raises UserError for a file that cannot be read."""
     profiles = Profile.objects.filter(kind=upload.kind)
 
@@ -44,10 +44,9 @@ def import_file(upload: Upload, path: Path, consent: Consent, progress: Progress
         else:
             if upload.profile_name:
                 _save_profile(upload, reading, profile)
-            return reading
+            return
     upload_report.fill_in_report(upload, reading, {})
     upload.state, upload.preview = Upload.State.PREVIEW, upload_report.preview(upload, reading)
-    return reading
 
 
 def import_stored_file(progress: Progress, upload_id: int, consent: dict[str, bool]) -> None:

@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from hospital.errors import UserError
-from hospital.models import Site, User
+from hospital.models import User
 from outreach.lists.days import Days
 from outreach.lists.states import CHOSEN, State, visible_listings, with_states
 from outreach.models import Call, Hold, Listing, ListPolicy, Outcome
@@ -39,10 +39,10 @@ def candidates(days: Days) -> list[int]:
     return [pk for *_order, pk in sorted(ranked)]
 
 
-def first_due(listing_ids: list[int], agent: User) -> int | None:
+def first_due(listing_ids: list[int], agent: User, days: Days) -> int | None:
     """The patient of the first that really is due, and whose household nobody else holds."""
     others = set(Hold.objects.filter(until__gt=timezone.now()).exclude(agent=agent).values_list("patient", flat=True))
-    theirs = Listing.objects.filter(appointment__patient__among=list(others), date__gte=Site.current().today()).exclude(
+    theirs = Listing.objects.filter(appointment__patient__among=list(others), date__gte=days.today).exclude(
         household=""
     )
     busy_households = set(theirs.values_list("household", flat=True))
@@ -74,7 +74,7 @@ def take_next(agent: User, same_household_first: bool = False) -> Patient | None
     with transaction.atomic():
         policy = ListPolicy.locked()
         release(agent)
-        if (patient_id := first_due(waiting, agent)) is None:
+        if (patient_id := first_due(waiting, agent, days)) is None:
             return None
         _hold(patient_id, agent, policy, days)
     return Patient.objects.get(pk=patient_id)

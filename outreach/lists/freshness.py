@@ -7,8 +7,9 @@ from jobs.models import Job
 from jobs.runner import Progress
 from models_registry import versions
 from outreach.lists.days import Days, Span
+from outreach.lists.ranking import booked
 from outreach.models import CallingDay, ListPolicy, Trial
-from scheduling.models import Appointment, Revision, Status
+from scheduling.models import Revision
 
 REFRESH = queue.Task("outreach.lists.freshness.refresh_in_worker")
 
@@ -22,10 +23,8 @@ def sources(days: Days, calling_day: date) -> str:
 
 
 def stale_days(days: Days, span: Span) -> list[date]:
-    booked = (
-        Appointment.objects.filter(date__range=span, status=Status.BOOKED).values_list("date", flat=True).distinct()
-    )
-    needed = sorted(set(days.calendar.calling_day(list(booked)).tolist()))
+    booked_days = booked(span).values_list("date", flat=True).distinct()
+    needed = sorted(set(days.calendar.calling_day(list(booked_days)).tolist()))
     made = dict(CallingDay.objects.filter(date__in=needed).values_list("date", "made_from"))
     return [day for day in needed if made.get(day) != sources(days, day)]
 

@@ -39,6 +39,11 @@ def restrictions_today() -> QuerySet[Restriction]:
     return Restriction.objects.filter(Q(reason=reason.DECEASED) | lasts).order_by(gravity)
 
 
+def contacts_about_it() -> QuerySet[Contact]:
+    """For a subquery: the contacts that still stand about each listing."""
+    return Contact.objects.filter(appointment=OuterRef("appointment"), date=OuterRef("date"), retracted=False)
+
+
 def controls() -> QuerySet[Assignment]:
     return Assignment.objects.filter(is_control=True, trial__ended_at=None)
 
@@ -52,8 +57,8 @@ def visible_listings(user: User | None) -> QuerySet[Listing]:
 
 
 def with_states(listings: QuerySet[Listing]) -> QuerySet[Listing]:
-    about = {"appointment": OuterRef("appointment"), "date": OuterRef("date"), "retracted": False}
-    last_call = Call.objects.filter(**about).order_by("-at", "-pk")
+    calls = Call.objects.filter(appointment=OuterRef("appointment"), date=OuterRef("date"), retracted=False)
+    last_call = calls.order_by("-at", "-pk")
     restrictions = restrictions_today().filter(patient=OuterRef("appointment__patient"))
     return listings.annotate(
         last_outcome=Subquery(last_call.values("outcome")[:1]),
@@ -62,9 +67,7 @@ def with_states(listings: QuerySet[Listing]) -> QuerySet[Listing]:
         state=Case(
             When(~Q(appointment__status=Status.BOOKED) | ~Q(appointment__date=F("date")), then=Value(State.GONE)),
             When(Exists(restrictions), then=Subquery(restrictions.values("reason")[:1])),
-            When(
-                Q(next_try_at=None) & Exists(Contact.objects.filter(reached=True, **about)), then=Value(State.REACHED)
-            ),
+            When(Q(next_try_at=None) & Exists(contacts_about_it().filter(reached=True)), then=Value(State.REACHED)),
             When(choice=Listing.Choice.REMOVED, then=Value(State.REMOVED)),
             When(next_try_at__gt=timezone.now(), then=Value(State.WAITING)),
             When(next_try_at__isnull=False, then=Value(State.DUE)),
@@ -80,8 +83,6 @@ def with_states(listings: QuerySet[Listing]) -> QuerySet[Listing]:
 
 def on_the_list(listings: QuerySet[Listing], whole_ranking: bool = False) -> QuerySet[Listing]:
     """Cancelled and moved appointments leave, unless somebody has called about them."""
-    was_called = Exists(
-        Contact.objects.filter(appointment=OuterRef("appointment"), date=OuterRef("date"), retracted=False)
-    )
+    was_called = Exists(contacts_about_it())
     still_booked = Q(appointment__status=Status.BOOKED, appointment__date=F("date"))
     return with_states(listings.filter((still_booked if whole_ranking else still_booked & CHOSEN) | was_called))
