@@ -35,8 +35,14 @@ def appointment_features(
 ) -> pd.DataFrame:
     """Features of the `asked` rows. `records` must hold those patients' and those days' other appointments."""
     at, rows = _Moments(records, asked, calendar), records[asked]
-    from_other_rows = (group(records, at) for group in (_attendance, _familiarity, _bookings))
-    columns = chain(_own(rows, at, calendar), *from_other_rows, _punctuality(records, at, grace_minutes))
+    columns = chain(
+        _own(rows, at, calendar),
+        _attendance(records, at),
+        _familiarity(records, at),
+        _bookings(at),
+        _same_day(records, at),
+        _punctuality(records, at, grace_minutes),
+    )
     return as_frame(columns, rows.index).assign(list_day=at.list_day.astype("datetime64[s]"))
 
 
@@ -63,7 +69,7 @@ def was_reached(records: pd.DataFrame) -> Mask:
 
 
 class _Moments:
-    """Seconds since 1970: `day` and `booked` of every record, list time of the asked ones."""
+    """Seconds since 1970: `day` and `booked` of every record, list time of the asked ones. With patients' pasts."""
 
     def __init__(self, records: pd.DataFrame, asked: Mask, calendar: WorkingDays) -> None:
         self.asked = asked
@@ -74,12 +80,19 @@ class _Moments:
         calling_day = seconds(calendar.calling_day(records["date"][asked]))
         self.list_time = np.maximum(calling_day, self.booked[asked])
         self.list_day = self.list_time // DAY * DAY
+        self.patient, every = combine(records["patient"]), np.ones(len(records), bool)
+        self.past = self.timeline(self.patient, self.day, every)
+        self.past_here = self.timeline(combine(self.patient, records["specialty"]), self.day, every)
 
     def timeline(self, keys: Ints, moments: Ints, events: Mask) -> Timeline:
         return Timeline(keys, moments, events, keys[self.asked])
 
     def if_booked(self, values: Floats | Ints) -> Floats:
         return np.where(self.has_booking[self.asked], values, np.nan)
+
+    def others(self, bookings: Ints) -> Floats:
+        """Of some bookings made before list time, those that are not the appointment's own."""
+        return self.if_booked(bookings - (self.booked[self.asked] < self.list_time))
 
 
 def _own(rows: pd.DataFrame, at: _Moments, calendar: WorkingDays) -> Columns:
@@ -107,7 +120,7 @@ def _when(dates: pd.Series, hours: Floats, calendar: WorkingDays) -> Columns:
 
 def _punctuality(records: pd.DataFrame, at: _Moments, grace_minutes: int) -> Columns:
     delay = minutes_late(records).to_numpy(float)
-    arrivals, now = at.timeline(combine(records["patient"]), at.day, ~np.isnan(delay)), at.list_day
+    arrivals, now = at.past.only(~np.isnan(delay)), at.list_day
     count, late, delay = arrivals.count(now), arrivals.total(delay > grace_minutes, now), delay.clip(*USUAL_DELAYS)
     yield "arrivals", count
     yield "times_late", late
@@ -121,16 +134,16 @@ def _attendance(records: pd.DataFrame, at: _Moments) -> Columns:
     missed = (records["status"] == "no_show").to_numpy()
     attended = (records["status"] == "attended").to_numpy()
     unaided_misses = missed + MISS_BEHIND_REMINDED_VISIT * (attended & was_reached(records))
-    patient, now = combine(records["patient"]), at.list_day
+    now = at.list_day
 
-    outcomes = at.timeline(patient, at.day, missed | attended)
+    outcomes = at.past.only(missed | attended)
     visits, misses = outcomes.count(now), outcomes.total(missed, now)
     yield "visits", visits
     yield "misses", misses
     yield "past_rate", misses / np.maximum(visits, 1)
 
     # Same-day visits are almost never missed, so they would make anybody look reliable.
-    planned = at.timeline(patient, at.day, (missed | attended) & could_be_listed(records))
+    planned = at.past.only((missed | attended) & could_be_listed(records))
     planned_visits, planned_misses = planned.count(now), planned.total(unaided_misses, now)
     yield "same_day_visits", visits - planned_visits
     yield "miss_rate", _shrunk(planned_misses, planned_visits)
@@ -142,12 +155,12 @@ def _attendance(records: pd.DataFrame, at: _Moments) -> Columns:
         recent_misses = planned_misses - planned.total(unaided_misses, start)
         yield f"miss_rate_{name}", _shrunk(recent_misses, planned_visits - planned.count(start))
 
-    here = at.timeline(combine(patient, records["specialty"]), at.day, missed | attended)
+    here = at.past_here.only(missed | attended)
     visits_here, misses_here = here.count(now), here.total(unaided_misses, now)
     yield "past_rate_here", misses_here / np.maximum(visits_here, 1)
     yield "miss_rate_here", _shrunk(misses_here, visits_here)
 
-    last_miss = at.timeline(patient, at.day, missed).latest(at.day, now)
+    last_miss = at.past.only(missed).latest(at.day, now)
     yield "missed_last", last_miss == outcomes.latest(at.day, now)
     yield "miss_recency", recency(now, last_miss)
 
@@ -160,42 +173,46 @@ def _attendance(records: pd.DataFrame, at: _Moments) -> Columns:
 def _familiarity(records: pd.DataFrame, at: _Moments) -> Columns:
     """Past appointments count here whether or not their outcome has been uploaded."""
     cancelled = (records["status"] == "cancelled").to_numpy()
-    patient, now = combine(records["patient"]), at.list_day
-    past = at.timeline(patient, at.day, ~cancelled)
+    now = at.list_day
+    past = at.past.only(~cancelled)
     yield "is_new", past.count(now) == 0
     yield "appointments", past.count(now)
     yield "appointments_last_month", past.count(now) - past.count(now - 30 * DAY)
     yield "appointment_recency", recency(now, past.latest(at.day, now))
-    yield "appointments_here", at.timeline(combine(patient, records["specialty"]), at.day, ~cancelled).count(now)
-    yield "cancellations", at.timeline(patient, at.day, cancelled).count(now)
+    yield "appointments_here", at.past_here.only(~cancelled).count(now)
+    yield "cancellations", at.past.only(cancelled).count(now)
 
 
-def _bookings(records: pd.DataFrame, at: _Moments) -> Columns:
-    patient, booked = combine(records["patient"]), at.booked[at.asked]
-    itself = at.has_booking[at.asked] & (booked < at.list_time)
+def _bookings(at: _Moments) -> Columns:
+    own, booked_day = at.timeline(at.patient, at.booked, at.has_booking), at.booked_day[at.asked]
+    so_far = own.count(at.list_time)
+    yield "bookings_pending", at.others(so_far) - at.past.only(at.has_booking).count(at.list_day)
+    yield "bookings_since", at.if_booked(so_far - own.count(np.minimum(at.booked[at.asked] + 1, at.list_time)))
+    yield "bookings_together", at.others(own.count(np.minimum(booked_day + DAY, at.list_time)) - own.count(booked_day))
+
+
+def _same_day(records: pd.DataFrame, at: _Moments) -> Columns:
+    rows = np.flatnonzero(np.isin(at.day, at.day[at.asked]))
+    booked = at.booked[at.asked]
+    day, specialty, area = at.day[rows], records["specialty"].iloc[rows], records["area"].iloc[rows]
 
     def made(*keys: pd.Series | Ints) -> Timeline:
-        return at.timeline(combine(*keys), at.booked, at.has_booking)
+        key = combine(day, *keys)
+        return Timeline(key, at.booked[rows], at.has_booking[rows], key[at.asked[rows]])
 
     def others(timeline: Timeline) -> Floats:
-        return at.if_booked(timeline.count(at.list_time) - itself)
+        return at.others(timeline.count(at.list_time))
 
-    own = made(patient)
-    due = at.timeline(patient, at.day, at.has_booking).count(at.list_day)
-    yield "bookings_pending", others(own) - due
-    yield "bookings_since", at.if_booked(own.count(at.list_time) - own.count(np.minimum(booked + 1, at.list_time)))
-    yield "bookings_together", others(made(patient, at.booked_day))
-    same_day = made(patient, at.day)
-    yield "bookings_same_day", others(same_day)
-    yield "booked_again_for_day", others(same_day) > same_day.count(booked)
-
-    clinic = made(at.day, records["specialty"], records["provider"])
+    own = made(at.patient[rows])
+    yield "bookings_same_day", others(own)
+    yield "booked_again_for_day", others(own) > own.count(booked)
+    clinic = made(specialty, records["provider"].iloc[rows])
     yield "day_load", others(clinic)
     yield "place_in_queue", clinic.count(booked) / (others(clinic) + 1)
-    neighbours = made(at.day, records["specialty"], records["area"])
+    neighbours = made(specialty, area)
     yield "area_load", others(neighbours)
     yield "area_place_in_queue", neighbours.count(booked) / (others(neighbours) + 1)
-    yield "booked_in_batch", others(made(at.day, at.booked_day, records["specialty"], records["area"]))
+    yield "booked_in_batch", others(made(at.booked_day[rows], specialty, area))
 
 
 def _shrunk(misses: Floats, visits: Ints) -> Floats:

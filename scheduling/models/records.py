@@ -5,6 +5,9 @@ from django.utils.translation import gettext_lazy as _
 
 from hospital.models import SingleRow, Specialty
 
+# What a patient's past appointments say about their next.
+HISTORY_COLUMNS = ("patient", "date", "time", "status", "booked_at", "arrived_at", "specialty")
+
 
 def unpadded(column: str) -> models.Func:
     # The zero is in the template, because SQLite uses an index on an expression only if it has no parameter.
@@ -76,7 +79,7 @@ class Patient(Imported):
 
 
 class Appointment(Record):
-    patient = models.ForeignKey(Patient, models.PROTECT, related_name="appointments")
+    patient = models.ForeignKey(Patient, models.PROTECT, db_index=False, related_name="appointments")
     date = models.DateField(db_index=True)
     time = models.TimeField(null=True)
     status = models.CharField(max_length=10, choices=Status)
@@ -94,3 +97,7 @@ class Appointment(Record):
     area = models.TextField(null=True)
     insurance = models.TextField(null=True)
     extras = models.JSONField(null=True)  # predictors and audit groups, by their prefixed names
+
+    class Meta(Record.Meta):
+        # Rows lie in the order of import. Here a patient's lie together, so a list need not visit each of them.
+        indexes = [models.Index(fields=[*HISTORY_COLUMNS, "id"], name="appointments_by_patient")]

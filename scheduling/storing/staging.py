@@ -5,8 +5,9 @@ held only for the few statements that copy them into place.
 """
 
 import io
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,8 +19,10 @@ from django.db import DatabaseError, InterfaceError, connection
 from django.db.models import Model
 
 from scheduling.models import Change
+from scheduling.models.records import Record
+from scheduling.storing.indexes import built_afterwards
 
-BATCH_ROWS, ANALYSE_AFTER_ROWS = 50_000, 1_000
+BATCH_ROWS, ANALYSE_AFTER_ROWS, HISTORY_ROWS = 50_000, 1_000, 10_000
 quote = connection.ops.quote_name
 
 
@@ -34,6 +37,7 @@ class _Table:
 class Staging:
     def __init__(self) -> None:
         self.tables: dict[_Table, str] = {}
+        self._rows = Counter[_Table]()
 
     def insert(self, model: type[Model], rows: pd.DataFrame) -> None:
         self._stage(_Table(model, tuple(rows.columns)), rows)
@@ -76,10 +80,11 @@ class Staging:
                 else:
                     listed = ", ".join(columns)
                     selected = f"SELECT {listed} FROM {name} WHERE TRUE ORDER BY rowid"
-                    cursor.execute(f"INSERT INTO {target} ({listed}) {selected} {table.on_conflict}")
+                    with self._indexing(table):
+                        cursor.execute(f"INSERT INTO {target} ({listed}) {selected} {table.on_conflict}")
                 if (
                     connection.vendor == "postgresql"
-                    and cursor.rowcount >= ANALYSE_AFTER_ROWS
+                    and self._rows[table] >= ANALYSE_AFTER_ROWS
                     and not table.on_conflict
                 ):
                     cursor.execute(f"ANALYZE {target}")  # or the next minute's queries are planned for the old size
@@ -87,9 +92,17 @@ class Staging:
             for statement in connection.ops.sequence_reset_sql(no_style(), list(numbered)):
                 cursor.execute(statement)
 
+    def _indexing(self, table: _Table) -> AbstractContextManager[None]:
+        """Only for a first history, which nobody is working from yet. Locking a second table could deadlock."""
+        is_history = issubclass(table.model, Record) and self._rows[table] >= HISTORY_ROWS
+        if is_history and not table.model._default_manager.exists():
+            return built_afterwards(connection, table.model._meta.db_table)
+        return nullcontext()
+
     def _stage(self, table: _Table, rows: pd.DataFrame) -> None:
         if rows.empty:
             return
+        self._rows[table] += len(rows)
         columns, is_postgres = ", ".join(map(quote, table.columns)), connection.vendor == "postgresql"
         with connection.cursor() as cursor:
             if table not in self.tables:

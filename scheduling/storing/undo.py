@@ -13,6 +13,7 @@ from hospital.errors import UserError
 from hospital.models import Specialty, User
 from scheduling.frames import dtype_of
 from scheduling.kinds import KINDS
+from scheduling.lookups import Probe
 from scheduling.models import Appointment, Patient, Presence, Status, Upload
 from scheduling.storing.importer import stage_absence
 from scheduling.storing.revisions import next_revision
@@ -63,10 +64,9 @@ def undo(upload: Upload, author: User | None) -> None:
 
 
 def _added_by(upload: Upload, rows: QuerySet[Any]) -> QuerySet[Any]:
-    """No index finds them, so the table is searched once for the first, and not again by each statement."""
-    added = rows.filter(added_by=upload)
-    first = added.aggregate(first=models.Min("pk"))["first"]
-    return added.filter(pk=0) if first is None else added.filter(pk__gte=first)
+    """No index finds them, but they come after every row of an earlier import."""
+    earlier = rows.filter(Probe(Upload.objects.filter(pk=OuterRef("added_by"), revision__lt=upload.revision)))
+    return rows.filter(added_by=upload, pk__gt=earlier.order_by("pk").values_list("pk", flat=True).last() or 0)
 
 
 def _stage_earlier_values(upload: Upload, staged: Staging) -> None:
