@@ -39,6 +39,12 @@ def add(today: date, caller: User) -> None:
         f"""INSERT INTO outreach_call (contact_ptr_id, token, author_id, outcome, number, note, handled_at)
         SELECT id, {token}, %(caller)s, CASE WHEN id %% 10 = 0 THEN 'cancels' ELSE 'confirmed' END, '', '',
         CASE WHEN id %% 10 = 0 THEN at END FROM scheduling_contact WHERE date < %(today)s""",
+        *(
+            f"""INSERT INTO hospital_auditentry (at, username, action, detail, patients)
+            SELECT at, 'caller', '{action}', '', ' ' || patient_id || ' ' FROM scheduling_contact
+            JOIN scheduling_appointment AS past ON past.id = appointment_id WHERE past.date < %(today)s"""
+            for action in ("saw a card", "recorded a call")
+        ),
     ]
     values: dict[str, Any] = {"trial": trial.pk, "caller": caller.pk, "today": today}
     values["since"] = today - timedelta(TRIAL_DAYS)

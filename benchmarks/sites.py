@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from benchmarks import commands, report, serving
+from benchmarks import commands, reminders, report, serving
 from benchmarks.harness import empty_site, inside
 from benchmarks.shapes import Records
 from tests import providers, services
@@ -36,6 +36,7 @@ def time_all(records: dict[str, Records], on_servers: bool, baselines: Path | No
             result = results[name]
             result["waits"][report.LIST] = median(seconds[name] for seconds in rounds)
             result |= {"pages": pages[name], "queries": inside(site, "queries")}
+            result["pages"] |= reminders.timed(site, twilio)
             with empty_site(*urls, country="") as empty:
                 result["commands"] |= commands.move(site, empty)
             result["commands"] = {command: asdict(measured) for command, measured in result["commands"].items()}

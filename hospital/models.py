@@ -216,3 +216,4 @@ class AuditEntry(models.Model):
 
     class Meta:
         verbose_name, verbose_name_plural = _("audit entry"), _("audit log")
+        indexes = [models.Index(fields=["action", "at"], name="audit_by_action")]  # each message asks about restores

@@ -97,7 +97,7 @@ FATES = {"chosen": _("Chosen"), "finalist": _("Runner-up"), "dropped": _("Droppe
 
 def label(name: str) -> str:
     """A hospital's own column goes by its header."""
-    return str(LABELS.get(name) or name.partition(":")[2] or name)
+    return str(LABELS[name]) if name in LABELS else name.partition(":")[2] or name
 
 
 def level_label(group: str, level: str) -> str:

@@ -1,6 +1,7 @@
 """A prediction's reasons in plain words, in the reader's language. Each states a fact about its record."""
 
 from collections.abc import Callable
+from itertools import islice
 from typing import Any
 
 from django.utils.formats import date_format
@@ -24,7 +25,7 @@ def in_words(reasons: list[Reason], appointment: Appointment | None = None, targ
         else PHRASES.get(reason["topic"], _quoted)(reason)
         for reason in reasons
     )
-    return [sentence for sentence in sentences if sentence][:MOST_SHOWN] or [_("No single cause stands out")]
+    return list(islice(filter(None, sentences), MOST_SHOWN)) or [_("No single cause stands out")]
 
 
 def _about_appointment(reason: Reason, visit: Appointment, target: str) -> str | None:

@@ -22,7 +22,9 @@ from hospital.errors import UserError
 from hospital.models import AuditEntry, User
 from noshow_site.privacy import erasures, opt_outs
 from noshow_site.table_copy import copy_rows
-from scheduling.models import Revision, Upload
+from scheduling.models import Patient, Revision, Upload
+from scheduling.storing.indexes import built_afterwards, checked_afterwards
+from scheduling.storing.staging import new_ids
 
 FILE = "backup"  # its name among Django's connections
 FIRST_MIGRATION = ("hospital", "0001_initial")
@@ -57,13 +59,22 @@ def restore(path: Path) -> Path | None:
         with _opened(copy), _attached(copy), transaction.atomic():
             revision = Revision.objects.select_for_update().get_or_create(pk=1)[0].number
             with erasures.repeated(FILE), opt_outs.carried_over():
+                first_unused = new_ids(Patient, 1).start
                 _copy(FILE, DEFAULT_DB_ALIAS)
+                _number_patients_from(first_unused)
             # Past both, so that neither a list nor an import that was under way takes its records for current.
             Revision.objects.update_or_create(pk=1, defaults={"number": max(revision, Revision.current().number) + 1})
             audit.record(None, "restored a backup", path.name)
             if connection.vendor == "postgresql":  # or queries are planned for the tables as they were
                 connection.cursor().execute("ANALYZE")
     return earlier
+
+
+def _number_patients_from(first: int) -> None:
+    """The audit log names patients by row number, so none may be given out again. SQLite sees to that by itself."""
+    if connection.vendor == "postgresql" and new_ids(Patient, 1).start < first:
+        statement = "SELECT setval(pg_get_serial_sequence(%s, 'id'), %s)"
+        connection.cursor().execute(statement, [Patient._meta.db_table, first - 1])
 
 
 def _migrations_in(path: Path) -> set[tuple[str, str]]:
@@ -91,7 +102,8 @@ def _require_backup(path: Path) -> None:
 @contextmanager
 def _opened(path: Path) -> Iterator[None]:
     """As the connection FILE, in this release's layout."""
-    described = {DEFAULT_DB_ALIAS: {"ENGINE": "django.db.backends.sqlite3", "NAME": path}}
+    options = {"init_command": "PRAGMA cache_size=-64000"}
+    described = {DEFAULT_DB_ALIAS: {"ENGINE": "django.db.backends.sqlite3", "NAME": path, "OPTIONS": options}}
     connections.settings[FILE] = connections.configure_settings(described)[DEFAULT_DB_ALIAS]
     try:
         call_command("migrate", database=FILE, verbosity=0, skip_checks=True)
@@ -126,8 +138,10 @@ def _copy(source: str, target: str) -> None:
             else [f"DELETE FROM {table}" for table in tables]
         ):
             cursor.execute(statement)
-        for model in models:
-            copy_rows(model, source, target)
+        with checked_afterwards(into, tables):
+            for model in models:
+                with built_afterwards(into, model._meta.db_table):
+                    copy_rows(model, source, target)
         for statement in into.ops.sequence_reset_sql(no_style(), models):
             cursor.execute(statement)
     columns = ("at", "username", "action", "detail", "patients")

@@ -83,7 +83,12 @@ TEMPLATES = [
                 "hospital.context.page",
                 "noshow_site.menu.menu",
             ],
-            "builtins": ["django.templatetags.i18n", "django.templatetags.static", "hospital.formats"],
+            "builtins": [
+                "django.templatetags.i18n",
+                "django.templatetags.static",
+                "hospital.formats",
+                "scheduling.phone_numbers",
+            ],
         },
     }
 ]

@@ -7,7 +7,8 @@ import pyarrow as pa
 from django.db import connections, models
 from django.db.models.functions import Cast
 
-from scheduling.storing.staging import copy_into
+from scheduling.garbage import without_collecting
+from scheduling.storing.loading import load
 
 ROWS_A_BATCH, BLOBS_A_BATCH = 10_000, 2
 # Making an object of each value is most of the cost, so only those that the databases write differently get one.
@@ -27,14 +28,13 @@ def copy_rows(model: type[models.Model], source: str, target: str) -> None:
     has_blobs = any(isinstance(field, models.BinaryField) for field in fields)
     size = BLOBS_A_BATCH if has_blobs else ROWS_A_BATCH
     rows = model._base_manager.using(source).order_by().values_list(*map(_read_as, fields)).iterator(size)
-    table = f"{name} ({names})"
-    with into.cursor() as cursor:
+    with into.cursor() as cursor, without_collecting():
         while batch := list(islice(rows, size)):
             columns = [_for(into, *pair) for pair in zip(fields, zip(*batch, strict=True), strict=True)]
             if into.vendor == "postgresql" and not has_blobs:
-                copy_into(cursor, table, pa.table(columns, [field.column for field in fields]))
+                load(cursor, name, pa.table(columns, [field.column for field in fields]))
             else:
-                statement = f"INSERT INTO {table} VALUES ({', '.join(['%s'] * len(fields))})"
+                statement = f"INSERT INTO {name} ({names}) VALUES ({', '.join(['%s'] * len(fields))})"
                 cursor.executemany(statement, list(zip(*columns, strict=True)))
 
 

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import phonenumbers
+from django import template
 
+register = template.Library()
 SEPARATOR = " / "
 BETWEEN_NUMBERS = re.compile(r"[/;,|\n]")
 DIGITS = re.compile(r"\+?\s?\(?\d+")
@@ -37,6 +39,12 @@ def phones_in(cell: str, country: str) -> list[Phone]:
     pieces = (" ".join(piece.replace("\x00", " ").split()) for piece in BETWEEN_NUMBERS.split(cell[:LONGEST_CELL]))
     found = (phone for piece in pieces if piece for phone in _numbers(re.sub(r"^(\d+)\.0$", r"\1", piece), country))
     return sorted(dict.fromkeys(found), key=lambda phone: not phone.is_usable)
+
+
+@register.filter
+def readable_phone(cell: str) -> str:
+    """Stored numbers, as they are easiest to read. Other text is left as it is."""
+    return SEPARATOR.join(_spaced(one) if _valid(one, "") == one else one for one in cell.split(SEPARATOR))
 
 
 def _numbers(piece: str, country: str) -> list[Phone]:

@@ -138,7 +138,7 @@ def _shown(kind: Kind, field: str, value: Any) -> Any:
     if value is None:
         return ""
     if kind.fields[field].has_dates and len(value) == len("2026-09-24"):
-        return date_format(date.fromisoformat(value), "j M Y")  # the month in words, so that a swap is plain to see
+        return date_format(date.fromisoformat(value), _("j M Y"))  # the month in words, so that a swap is plain to see
     if field == "status":
         return Status(value).label
     return value[:5] if field == "time" else f"{value:g}" if isinstance(value, float) else value

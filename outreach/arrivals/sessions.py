@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import time
+from functools import cached_property
 from itertools import groupby, pairwise
 from statistics import median
 from typing import Any, NamedTuple
@@ -57,7 +58,7 @@ class ClinicSession:
     def chances(self) -> Floats:
         return three_chances(*np.array([(one.no_show_risk, one.late_risk) for one in self.bookings]).T)
 
-    @property
+    @cached_property
     def expected(self) -> list[float]:
         return list(self.chances.sum(axis=0))
 

@@ -68,9 +68,8 @@ def correct(calls: list[Call], outcome: str | None, author: User) -> None:
     if outcome:
         said = Said(uuid4(), outcome, first.number, first.note)
         record(said, [(call.appointment, call.date) for call in calls], author)
-        Call.objects.filter(token=said.token).update(at=first.at)  # so that a later call still has the last word
-        for call in calls:
-            Call.objects.filter(token=said.token, appointment=call.appointment).update(time=call.time)
+        for call in calls:  # as of the first call, so that a later one still has the last word
+            Call.objects.filter(token=said.token, appointment=call.appointment).update(at=first.at, time=call.time)
 
 
 @transaction.atomic

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db.models import F, OuterRef, QuerySet, Subquery
 
-from hospital.models import Site
+from hospital.models import Site, Specialty
 from outreach.calls.recording import standing_calls
 from outreach.lists.states import restrictions_today
 from outreach.messages import addresses
@@ -15,7 +15,7 @@ from scheduling.lookups import Probe
 from scheduling.models import Appointment
 
 NEEDED = (
-    *("date", "time", "presence", "visit_type", "specialty__name"),
+    *("date", "time", "presence", "visit_type", "specialty"),
     *(f"patient__{name}" for name in ("code", "name", "corrected_name", "phone", "corrected_phone", "email")),
 )
 
@@ -28,13 +28,16 @@ class Facts:
     def __init__(self, appointments: QuerySet[Appointment], site: Site) -> None:
         listing = Listing.objects.filter(appointment=OuterRef("pk"), date__still=OuterRef("date"))
         reached = standing_calls().filter(appointment=OuterRef("pk"), date__still=OuterRef("date"), reached=True)
-        annotated = appointments.select_related("patient", "specialty").annotate(
+        annotated = appointments.select_related("patient").annotate(
             risk=Subquery(listing.values("risk")[:1]),
             counted_in=Subquery(listing.values("assignment")[:1]),
             was_reached=Probe(reached.filter(ABOUT_ITS_PRESENT_TIME)),
             restriction=Subquery(restrictions_today(site).filter(patient=OuterRef("patient")).values("reason")[:1]),
         )
         self.appointments: list[Any] = list(annotated.only(*NEEDED).order_by("date", "time", "pk"))
+        specialties = Specialty.objects.in_bulk()
+        for one in self.appointments:  # shared, because making an object for each of thousands is slow
+            one.specialty = specialties.get(one.specialty_id)
         patients = {one.patient_id: one.patient for one in self.appointments}
         ids = list(patients)
         self.preferences = {one.patient_id: one for one in Preference.objects.filter(patient__among=ids)}

@@ -114,7 +114,7 @@ def monitor(request: StaffRequest) -> HttpResponse:
             Series(_("Happened"), [(start, observed or 0) for start, _expected, observed in judged]),
             Series(_("Expected"), [(start, expected) for start, expected, _observed in judged]),
         ],
-        x_format=lambda day: date_format(found[0].start.fromordinal(round(day)), "j M"),
+        x_format=lambda day: date_format(found[0].start.fromordinal(round(day)), _("j M")),
         y_format=percent,
     )
     return render(

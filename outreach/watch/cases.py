@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from hospital import audit
 from hospital.models import User
@@ -18,12 +18,12 @@ from scheduling.models import EmergencyVisit, Patient
 
 FROM_LOG = "\npatient "  # no id has a line break
 TIMELINE_DAYS = 730
-RELATED = ("admission__patient", "admission__specialty", "patient", "patient_year__patient", "version")
+RELATED = ("admission__patient", "admission__specialty", "patient", "patient_year__patient")
 
 
 @dataclass
 class Case:
-    prediction: Prediction
+    prediction: Any  # a Prediction, from `with_records` if it is to be shown
     review: Review | None = None
     visits: tuple[date, ...] = ()
     until: date = date.min  # the last day of the timeline
@@ -34,7 +34,8 @@ class Case:
 
     @property
     def patient(self) -> Patient | None:
-        return self.record.patient if self.record else self.prediction.patient
+        patient: Patient | None = (self.record or self.prediction).patient
+        return patient
 
     @property
     def subject(self) -> str:
@@ -55,7 +56,7 @@ class Case:
 
 
 def with_records(predictions: QuerySet[Prediction]) -> QuerySet[Prediction]:
-    return predictions.select_related(*RELATED).defer("version__report")
+    return predictions.select_related(*RELATED).annotate(version_number=F("version__number"))
 
 
 def cases(target: str, predictions: list[Prediction], until: date | None = None) -> list[Case]:

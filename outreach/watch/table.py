@@ -29,7 +29,7 @@ RESULT_COLUMNS: Columns = {
     "reasons": lambda case: "; ".join(case.reasons),
     "reviewed_by": lambda case: case.review.author.username if case.review else "",
     "note": lambda case: case.review.note if case.review else "",
-    "model_version": lambda case: case.prediction.version.number,
+    "model_version": lambda case: case.prediction.version_number,
 }
 
 

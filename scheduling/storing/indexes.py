@@ -12,6 +12,10 @@ INDEXES = {
         "WHERE indrelid = %s::regclass AND NOT indisunique"
     ),
 }
+FOREIGN_KEYS = (
+    "SELECT conrelid::regclass::text, quote_ident(conname), pg_get_constraintdef(oid) FROM pg_constraint "
+    "WHERE contype = 'f' AND conrelid = ANY(%s::regclass[])"
+)
 
 
 @contextmanager
@@ -27,3 +31,19 @@ def built_afterwards(database: Any, table: str) -> Iterator[None]:
             database.check_constraints()
         for _name, statement in indexes:
             cursor.execute(statement)
+
+
+@contextmanager
+def checked_afterwards(database: Any, tables: list[str]) -> Iterator[None]:
+    """The same for foreign keys. PostgreSQL checks a new one with a join, and an existing one row by row."""
+    if database.vendor != "postgresql":
+        yield
+        return
+    with database.cursor() as cursor:
+        cursor.execute(FOREIGN_KEYS, [tables])
+        keys = cursor.fetchall()
+        for table, name, _definition in keys:
+            cursor.execute(f"ALTER TABLE {table} DROP CONSTRAINT {name}")
+        yield
+        for table, name, definition in keys:
+            cursor.execute(f"ALTER TABLE {table} ADD CONSTRAINT {name} {definition}")

@@ -4,16 +4,13 @@ Temporary tables take no lock that anybody else needs and vanish with a killed p
 held only for the few statements that copy them into place.
 """
 
-import io
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
-from typing import Any
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.csv
 from django.core.management.color import no_style
 from django.db import DatabaseError, InterfaceError, connection
 from django.db.models import Model
@@ -21,6 +18,7 @@ from django.db.models import Model
 from scheduling.models import Change
 from scheduling.models.records import Record
 from scheduling.storing.indexes import built_afterwards
+from scheduling.storing.loading import load
 
 BATCH_ROWS, ANALYSE_AFTER_ROWS, HISTORY_ROWS = 50_000, 1_000, 10_000
 quote = connection.ops.quote_name
@@ -103,36 +101,19 @@ class Staging:
         if rows.empty:
             return
         self._rows[table] += len(rows)
-        columns, is_postgres = ", ".join(map(quote, table.columns)), connection.vendor == "postgresql"
+        columns = ", ".join(map(quote, table.columns))
         with connection.cursor() as cursor:
             if table not in self.tables:
                 name = self.tables[table] = f"staged_{len(self.tables)}"
                 source = quote(table.model._meta.db_table)
                 cursor.execute(f"CREATE TEMPORARY TABLE {name} AS SELECT {columns} FROM {source} LIMIT 0")
-                if is_postgres:  # which does not keep rows in order, and a model depends on theirs
+                if (
+                    connection.vendor == "postgresql"
+                ):  # which does not keep rows in order, and a model depends on theirs
                     cursor.execute(f"ALTER TABLE {name} ADD COLUMN rowid bigserial")
             for start in range(0, len(rows), BATCH_ROWS):
                 batch = pa.Table.from_pandas(rows.iloc[start : start + BATCH_ROWS], preserve_index=False)
-                (copy_into if is_postgres else _insert)(cursor, f"{self.tables[table]} ({columns})", batch)
-
-
-def copy_into(cursor: Any, into: str, batch: pa.Table) -> None:
-    """PostgreSQL's quickest way in. `into` is a table with its columns."""
-    text = io.BytesIO()
-    pyarrow.csv.write_csv(batch, text, pyarrow.csv.WriteOptions(include_header=False))
-    text.seek(0)
-    with connection.wrap_database_errors:
-        cursor.copy_expert(f"COPY {into} FROM STDIN WITH (FORMAT csv)", text)
-
-
-def _insert(cursor: Any, into: str, batch: pa.Table) -> None:
-    cursor.execute("SAVEPOINT staging")  # a transaction of Django's would take the main database's write lock
-    try:
-        values = zip(*(column.to_pylist() for column in batch.columns), strict=True)
-        cursor.executemany(f"INSERT INTO {into} VALUES ({', '.join(['%s'] * batch.num_columns)})", values)
-    finally:
-        with suppress(DatabaseError):  # a full disk has already ended the transaction
-            cursor.execute("RELEASE staging")
+                load(cursor, self.tables[table], batch)
 
 
 @contextmanager

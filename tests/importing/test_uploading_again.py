@@ -207,3 +207,14 @@ def test_undo_keeps_an_appointment_that_somebody_called_about(noshow):
     assert (noshow.stored("patient_id", "status"), Contact.objects.count()) == ([("2", "cancelled")], 1)
     noshow.load(DAY)
     assert noshow.stored("patient_id", "status") == [("2", "booked"), ("1", "booked"), ("3", "booked")]
+
+
+def test_undo_finds_its_rows_behind_those_that_a_later_undo_kept(noshow):
+    for patient in "123":
+        noshow.load(f"patient_id,date\n{patient},2026-10-2{patient}\n")
+    Contact.objects.create(appointment=Appointment.objects.get(patient__code="3"), date="2026-10-23", reached=True)
+    noshow("undo_import")
+    noshow("undo_import")
+    assert (
+        noshow.stored("patient_id") == list(Patient.objects.order_by("pk").values_list("code", flat=True)) == ["1", "3"]
+    )

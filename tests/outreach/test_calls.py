@@ -193,6 +193,7 @@ def test_a_patient_who_rings_back_is_found_by_name_id_or_phone(upload, desk, tex
     agent = desk()
     agent.post("/calls/search/", text=text)
     assert [patient.code for patient in agent.context["patients"]] == ["12345678-5"]
+    assert "+1 303-555-0177" in agent.page
 
 
 def test_cancellations_and_moves_wait_for_the_clinic_until_they_are_handled(listed, desk, signed_in):

@@ -9,6 +9,7 @@ from pathlib import Path
 import psycopg2
 import pytest
 
+from scheduling.storing.staging import HISTORY_ROWS
 from tests import cast
 from tests.live_site import LiveSite, Staff
 
@@ -80,6 +81,22 @@ def test_a_backup_of_a_running_embedded_site_restores_into_another_that_is_runni
         api.send(cast.schedule().assign(appointment_id=None, patient_id=lambda rows: "new" + rows["patient_id"]))
     )["added"]
     assert site.sql("SELECT COUNT(*) FROM hospital_auditentry WHERE action = 'imported a file'") == [(4,)]
+
+
+def test_a_first_history_and_a_restore_leave_every_index_and_foreign_key_in_place(site):
+    def layout():
+        if "DATABASE_URL" not in site.environment:
+            return set(site.sql("SELECT sql FROM sqlite_master"))
+        indexes = site.sql("SELECT indexdef FROM pg_indexes")
+        return {*indexes, *site.sql("SELECT conname, pg_get_constraintdef(oid) FROM pg_constraint")}
+
+    site.run("configure")
+    migrated = layout()
+    assert "appointments_by_patient" in str(migrated)
+    cast.history(HISTORY_ROWS).to_csv(site.folder / "history.csv", index=False)
+    for command in (("import_file", "appointments", "history.csv"), ("backup", "backup"), ("restore", "backup")):
+        site.run(*command)
+        assert layout() == migrated
 
 
 def test_a_restore_erases_again_whoever_was_erased_since_and_nobody_of_another_site(site):

@@ -53,3 +53,10 @@ def test_the_admin_names_countries_and_actions_in_spanish(signed_in):
     audit.record(None, "made a backup")
     assert ">Alemania<" in administrator.get("/admin/hospital/site/1/change/").text
     assert '"field-what">hizo una copia' in administrator.get("/admin/hospital/auditentry/?action=made+a+backup").text
+
+
+def test_spanish_months_have_no_capital(noshow, signed_in):
+    noshow.load("patient_id,date,birth_date\n7,2026-11-10,1980-01-31\n")
+    agent = signed_in("agent")
+    agent.post("/language/", {"language": "es"})
+    assert ">31 ene 1980<" in agent.post("/calls/search/", {"text": "7"}).text
