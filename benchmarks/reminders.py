@@ -6,13 +6,14 @@ from statistics import median
 from urllib.parse import urlsplit
 
 from benchmarks.serving import PAGE_ROUNDS, Visitor
+from benchmarks.shapes import DAYS_BOOKED
 from benchmarks.visits import Visit, is_ready
 from tests import providers, services
 from tests.live_site import LiveSite
-from tests.outreach.messages.conftest import SETTINGS
 
 MESSAGES = 50  # which even the smallest site has to send
-AT_ANY_HOUR = {"quiet_from": "00:00", "quiet_until": "00:00"}
+TO_EVERYONE_NOW = {"audience": "everyone", "least_risk": 0, "days_ahead": DAYS_BOOKED}
+TO_EVERYONE_NOW |= {"quiet_from": "00:00", "quiet_until": "00:00", "sms_cost": 0, "whatsapp_cost": 0, "email_cost": 0}
 
 
 def timed(site: LiveSite, twilio: providers.Twilio) -> dict[str, float]:
@@ -21,7 +22,7 @@ def timed(site: LiveSite, twilio: providers.Twilio) -> dict[str, float]:
     twilio.before_answering = lambda fields: arrivals.append(time.perf_counter())
     site.serve()
     visitor = Visitor(site)
-    visitor.staff.submit("/messages/settings/", **SETTINGS | AT_ANY_HOUR, save="")
+    visitor.staff.submit("/messages/settings/", **TO_EVERYONE_NOW, save="")
     visitor.staff.submit("/messages/switch/", start="")
     services.wait_for(lambda: len(arrivals) >= MESSAGES, 300)
     visitor.staff.submit("/messages/switch/", pause="")

@@ -31,6 +31,7 @@ ACTIONS = (
     gettext_noop("exported predictions"),
     gettext_noop("handled a request"),
     gettext_noop("imported a file"),
+    gettext_noop("kept missing appointments"),
     gettext_noop("made a backup"),
     gettext_noop("made a model live"),
     gettext_noop("made an API token"),

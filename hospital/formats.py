@@ -46,3 +46,8 @@ def p_value(value: float | None) -> str:
 @register.filter
 def points(share: float, places: int = 1) -> str:
     return decimal(100 * share, places)
+
+
+@register.filter
+def opposite(value: float) -> float:
+    return -value

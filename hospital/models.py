@@ -47,6 +47,9 @@ class Site(SingleRow):
     )
     time_zone = models.CharField(_("time zone"), max_length=60, choices=places.time_zones)
     language = models.CharField(_("language"), max_length=5, choices=settings.LANGUAGES, default="en")
+    phone = models.CharField(
+        _("phone for patients"), max_length=40, blank=True, help_text=_("Shown on the page that a message links to.")
+    )
     call_days_ahead = models.PositiveSmallIntegerField(
         _("working days ahead to call"),
         default=1,

@@ -74,7 +74,7 @@ def _charts(curves: dict[str, list[list[float]]], words: Words) -> list[Chart]:
         Chart(_("Cases found"), _("Share flagged"), gain, percent, percent),
         Chart(_("Are the risks right?"), _("Predicted risk"), calibration, percent, percent),
         Chart(_("The two errors"), _("Threshold"), errors, percent, percent),
-        Chart(_("List length against w1/w2"), "w1/w2", [series("P_C", "ratios", 1)], decimal, percent),
+        Chart(_("List length against w1/w2"), "w1/w2", [series(_("Share flagged"), "ratios", 1)], decimal, percent),
         Chart(_("Lift against w1/w2"), "w1/w2", [series("m1", "ratios", 2)], decimal, decimal),
     ]
 

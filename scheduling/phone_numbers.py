@@ -42,9 +42,9 @@ def phones_in(cell: str, country: str) -> list[Phone]:
 
 
 @register.filter
-def readable_phone(cell: str) -> str:
+def readable_phone(cell: str | None) -> str:
     """Stored numbers, as they are easiest to read. Other text is left as it is."""
-    return SEPARATOR.join(_spaced(one) if _valid(one, "") == one else one for one in cell.split(SEPARATOR))
+    return SEPARATOR.join(_spaced(one) if _valid(one, "") == one else one for one in (cell or "").split(SEPARATOR))
 
 
 def _numbers(piece: str, country: str) -> list[Phone]:

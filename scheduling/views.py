@@ -75,8 +75,8 @@ def act(request: StaffRequest, pk: int) -> HttpResponse:
     if "undo" in request.POST:
         undo.require_latest(upload)
         uploads.ask_undo(upload, request.user)
-    elif "withdraw" in request.POST:
-        undo.withdraw_missing(upload, request.user)
+    elif "withdraw" in request.POST or "keep" in request.POST:
+        undo.settle_missing(upload, "withdraw" in request.POST, request.user)
         return redirect(f"{upload.get_absolute_url()}?new")
     elif "discard" in request.POST:
         uploads.refuse(_("Discarded by %s.") % request.user.username, pk)

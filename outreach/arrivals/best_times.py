@@ -28,12 +28,19 @@ class Slot:
     is_best: bool
 
 
-def picture(patient: Patient, specialty: Specialty | None) -> tuple[list[int], list[tuple[str, list[Slot | None]]]]:
+def picture(
+    patient: Patient | None, specialty: Specialty | None
+) -> tuple[list[int], list[tuple[str, list[Slot | None]]]]:
     """The hours, and a row of slots for each weekday. All else is held as at the patient's latest appointment."""
     if not (used := _slots_in_use(specialty)):
         return [], []
-    days, records = Days.now(), appointments.records(patient.appointments.all(), forecast_on=[])
-    planned = records.sort_values("date").tail(1).set_axis([0])
+    own = patient.appointments.all() if patient else Appointment.objects.none()
+    days, records = Days.now(), appointments.records(own, forecast_on=[])
+    planned = (
+        records.sort_values("date").tail(1).set_axis([0])
+        if patient
+        else records.reindex([0]).assign(patient=0, reached=False)
+    )
     planned = planned.assign(
         date=pd.Timestamp(days.today + BOOKED_AHEAD),
         booked_at=pd.Timestamp(days.today),

@@ -23,6 +23,7 @@ from scheduling.models import Appointment, Patient
 from scheduling.storing.patients import most_like
 
 PAGE_ROWS, LARGEST_SESSION = 300, 200
+SMALLEST_SESSION = 3  # advice about fewer would be about one person's slot
 USUAL_VARIATION = 25
 
 
@@ -52,7 +53,9 @@ class VariationForm(forms.Form):
 
 
 class PatientForm(forms.Form):
-    patient = forms.CharField(label=_("Patient id"), max_length=100, widget=forms.TextInput({"autocomplete": "off"}))
+    patient = forms.CharField(
+        label=_("Patient id"), max_length=100, required=False, widget=forms.TextInput({"autocomplete": "off"})
+    )
     specialty = forms.ModelChoiceField(
         Specialty.objects, label=_("Specialty"), required=False, empty_label=_("As last time")
     )
@@ -61,11 +64,14 @@ class PatientForm(forms.Form):
         super().__init__(data)
         self.user = user
 
-    def clean_patient(self) -> Patient:
+    def clean_patient(self) -> Patient | None:
+        """None is a new patient."""
+        if not (text := self.cleaned_data["patient"]):
+            return None
         own = in_specialties_of(self.user, Appointment.objects.filter(patient=OuterRef("pk")), "specialty")
-        if patient := most_like(self.cleaned_data["patient"]).filter(Exists(own)).first():
+        if patient := most_like(text).filter(Exists(own)).first():
             return patient
-        raise forms.ValidationError(_("No patient with appointments has that id."))
+        raise forms.ValidationError(_("No patient with appointments has that id. For a new patient, leave it empty."))
 
 
 @requires(Action.SEE_CONTACTS)
@@ -115,7 +121,8 @@ def session(request: StaffRequest, pk: int) -> HttpResponse:
     if not (chosen := next(found, None)):
         raise Http404
     context: dict[str, Any] = {"member": member, "session": chosen, "form": form}
-    if len(chosen.bookings) <= LARGEST_SESSION:
+    context["is_too_small"] = len(chosen.bookings) < SMALLEST_SESSION
+    if SMALLEST_SESSION <= len(chosen.bookings) <= LARGEST_SESSION:
         options = simulation.options(
             simulation.Session(
                 np.array(chosen.starts, float),
@@ -142,7 +149,8 @@ def best_times(request: StaffRequest) -> HttpResponse:
         patient = form.cleaned_data["patient"]
         hours, weekdays = picture(patient, form.cleaned_data["specialty"])
         context |= {"patient": patient, "hours": hours, "weekdays": weekdays}
-        audit.record(request.user, "saw a patient's best times", patients=[patient.pk])
+        if patient:
+            audit.record(request.user, "saw a patient's best times", patients=[patient.pk])
     return render(request, "arrivals/best_times.html", context)
 
 

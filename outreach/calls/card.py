@@ -15,7 +15,7 @@ from outreach.calls.recording import wrong_numbers
 from outreach.lists.days import Days
 from outreach.lists.households import LARGEST_HOUSEHOLD
 from outreach.lists.states import TO_CALL, State, arms_without_calls, restrictions_today, visible_listings, with_states
-from outreach.models import Call, Message
+from outreach.models import REQUESTS, Call, Message, Outcome
 from outreach.scope import in_specialties_of
 from scheduling.models import Appointment, Patient, Restriction, Status
 from scheduling.phone_numbers import Phone, phones_in
@@ -38,6 +38,11 @@ class Coming:
     @property
     def state_label(self) -> str:
         return str(State(self.listing.state).label) if self.listing else ""
+
+    @property
+    def request(self) -> str:
+        """If that is the last thing that the patient said about it."""
+        return str(Outcome(said).label) if self.listing and (said := self.listing.last_outcome) in REQUESTS else ""
 
 
 @dataclass(frozen=True)

@@ -5,15 +5,13 @@ from datetime import date, datetime, timedelta
 from uuid import UUID, uuid4
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from hospital import audit
 from hospital.models import Site, User
 from outreach.lists.households import usable_numbers
-from outreach.lists.states import about_it
-from outreach.models import REACHED, REQUESTS, UNANSWERED, Call, Listing, ListPolicy, Outcome
-from outreach.scope import in_specialties_of
+from outreach.models import REACHED, UNANSWERED, Call, Listing, ListPolicy, Outcome
 from scheduling.models import Appointment, Patient, Restriction
 
 
@@ -100,15 +98,6 @@ def lift(restriction: Restriction, author: User) -> None:
     audit.record(author, "allowed calls again", restriction.reason, [restriction.patient_id])
 
 
-@transaction.atomic
-def mark_handled(call: Call, is_handled: bool, author: User) -> None:
-    call.handled_at, call.handled_by = (timezone.now(), author) if is_handled else (None, None)
-    call.save(update_fields=["handled_at", "handled_by"])
-    audit.record(
-        author, "handled a request" if is_handled else "reopened a request", call.outcome, [call.appointment.patient_id]
-    )
-
-
 def reopen_where_there_is_a_new_number(calls: QuerySet[Call]) -> None:
     """For those that ended for want of one. A wrong number that was not noted could be the one still there."""
     ended = calls.filter(
@@ -122,17 +111,6 @@ def reopen_where_there_is_a_new_number(calls: QuerySet[Call]) -> None:
 
 def standing_calls() -> QuerySet[Call]:
     return Call.objects.filter(retracted=False)
-
-
-def requests(user: User) -> QuerySet[Call]:
-    """One that nobody has handled is withdrawn by whatever the patient says later."""
-    stands = Q(handled_at__isnull=False) | is_the_last_word()
-    return in_specialties_of(user, standing_calls().filter(stands, outcome__in=REQUESTS))
-
-
-def is_the_last_word() -> Q:
-    is_later = Q(at__gt=OuterRef("at")) | Q(at=OuterRef("at"), pk__gt=OuterRef("pk"))
-    return ~Q(Exists(Call.objects.filter(about_it(), is_later, reached=True).exclude(outcome=Outcome.DO_NOT_CALL)))
 
 
 def wrong_numbers(patient: Patient) -> set[str]:

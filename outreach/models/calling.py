@@ -188,3 +188,7 @@ class Call(Contact):
                 condition=models.Q(author__isnull=False) | models.Q(answer_to__isnull=False), name="call_has_a_source"
             )
         ]
+
+    @property
+    def is_request(self) -> bool:
+        return self.outcome in REQUESTS

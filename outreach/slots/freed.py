@@ -7,7 +7,8 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from hospital.models import Site, User
-from outreach.calls.recording import is_the_last_word, requests, standing_calls
+from outreach.calls.recording import standing_calls
+from outreach.calls.requests import cancellations_and_moves, is_the_last_word
 from outreach.lists.states import about_it
 from outreach.models import ABOUT_ITS_PRESENT_TIME, Call, Offer, Outcome
 from outreach.scope import in_specialties_of
@@ -44,7 +45,7 @@ def still_to_come(user: User, site: Site) -> QuerySet[Call]:
 def given_twice(user: User, site: Site) -> QuerySet[Offer]:
     """Slots that somebody took, though the patient who had them is coming after all."""
     taken = Offer.objects.filter(
-        ~Exists(requests(user).filter(about_it(), is_the_last_word())),
+        ~Exists(cancellations_and_moves(user).filter(about_it(), is_the_last_word())),
         answer=Offer.Answer.TAKEN,
         date__gte=site.today(),
         appointment__date__still=F("date"),

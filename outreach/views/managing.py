@@ -10,11 +10,11 @@ from hospital.access import StaffRequest, requires
 from hospital.charts import Chart, Series
 from hospital.errors import UserError
 from hospital.formats import percent
-from hospital.models import Specialty
+from hospital.models import Site, Specialty, User
 from hospital.roles import Action
 from models_registry import versions
 from outreach import monitoring
-from outreach.calls import recording
+from outreach.calls.requests import cancellations_and_moves, coming_after_all
 from outreach.forms import PolicyForm, RuleForm
 from outreach.lists import freshness, overview, policy
 from outreach.lists.days import Days
@@ -43,8 +43,9 @@ def today(request: StaffRequest) -> HttpResponse:
         "version": versions.live_version(),
         "fallback": versions.fallback_in_use(),
         "drift": monitoring.drift_alert(monitoring.outcomes(request.user, RECENT_WEEKS + 1)),
-        "open_requests": recording.requests(request.user).filter(handled_at=None).count(),
-        "trial": Trial.running(),
+        "open_requests": _open_requests(request.user, days.site),
+        "trial": (running := Trial.running()),
+        "lacks_messages": _lacks_messages(running),
         "slots": freed.counts(request.user) if WaitingEntry.objects.exists() else None,
         "trouble": history.latest_trouble(history.recent(request.user, days.today)),
         "tallies": tallies,
@@ -78,6 +79,7 @@ def trial(request: StaffRequest, pk: int | None = None) -> HttpResponse:
         "trial": shown,
         "trials": trials,
         "running": running,
+        "lacks_messages": _lacks_messages(running),
         "plans": results.plans(1 + len(running.treatments) if running else 2),
         "results": shown and results.results(shown, request.user),
         "treatments": Treatment.choices if is_sending(MessagePolicy.current()) else [],
@@ -122,6 +124,15 @@ def monitor(request: StaffRequest) -> HttpResponse:
         "outreach/monitoring.html",
         {"weeks": found[::-1], "chart": chart, "drift": monitoring.drift_alert(rows), "is_year": is_year},
     )
+
+
+def _open_requests(user: User, site: Site) -> int:
+    waiting = sum(calls(user).filter(handled_at=None).count() for calls in (cancellations_and_moves, coming_after_all))
+    return waiting + freed.given_twice(user, site).count()
+
+
+def _lacks_messages(running: Trial | None) -> bool:
+    return bool(running and not running.is_only_of_calls and not is_sending(MessagePolicy.current()))
 
 
 def _treatments(request: StaffRequest) -> list[str]:

@@ -25,8 +25,7 @@ def patient_page(request: HttpRequest, secret: str) -> HttpResponse:
     link = answers.Link.find(secret, Site.current())
     if not link:
         return not_found(request)
-    picked = request.GET.get("language", "")
-    language = picked if picked in dict(settings.LANGUAGES) else link.message.language
+    language = _language(request, link.message.language)
     if request.method != "POST":
         with translation.override(language):
             return _page("outreach/public/appointment.html", {"link": link, "hospital": link.site})
@@ -40,7 +39,9 @@ def patient_page(request: HttpRequest, secret: str) -> HttpResponse:
 @login_not_required
 def not_found(request: HttpRequest, exception: Exception | None = None) -> HttpResponse:
     """The same for a link that has expired as for one that never was."""
-    return _page("outreach/public/expired.html", {}, status=404)
+    site = Site.current()
+    with translation.override(_language(request, site.language)):
+        return _page("outreach/public/expired.html", {"hospital": site}, status=404)
 
 
 @login_not_required
@@ -48,6 +49,10 @@ def not_found(request: HttpRequest, exception: Exception | None = None) -> HttpR
 def stylesheet(request: HttpRequest) -> HttpResponse:
     """From here, so that a proxy has one prefix to pass on."""
     return HttpResponse(Path(str(finders.find("patient.css"))).read_bytes(), "text/css")
+
+
+def _language(request: HttpRequest, otherwise: str) -> str:
+    return picked if (picked := request.GET.get("language", "")) in dict(settings.LANGUAGES) else otherwise
 
 
 def _page(template: str, context: dict[str, Any], status: int = 200) -> HttpResponse:

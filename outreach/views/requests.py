@@ -10,7 +10,7 @@ from hospital import audit
 from hospital.access import StaffRequest, requires
 from hospital.models import Site
 from hospital.roles import Action
-from outreach.calls import recording
+from outreach.calls.requests import cancellations_and_moves, coming_after_all, mark_handled
 from outreach.models import Offer
 from outreach.scope import in_specialties_of
 from outreach.slots import freed, offers
@@ -22,16 +22,18 @@ MOST_REQUESTS, MOST_SLOTS = 500, 200
 
 @requires(Action.CALL)
 def requests(request: StaffRequest) -> HttpResponse:
-    calls = recording.requests(request.user).select_related(
-        "author", "handled_by", "appointment__patient", "appointment__specialty"
-    )
-    waiting = list(calls.filter(handled_at=None).order_by("date", "pk")[:MOST_REQUESTS])
-    handled = list(calls.filter(handled_at__gt=timezone.now() - timedelta(days=7)).order_by("-handled_at")[:50])
+    related = ("author", "handled_by", "appointment__patient", "appointment__specialty")
+    calls = cancellations_and_moves(request.user).select_related(*related)
+    changed_minds = list(coming_after_all(request.user).select_related(*related).order_by("date", "pk"))
+    waiting = [call for call in changed_minds if not call.handled_at]
+    waiting += calls.filter(handled_at=None).order_by("date", "pk")[:MOST_REQUESTS]
+    handled = [call for call in changed_minds if call.handled_at]
+    handled += calls.filter(handled_at__gt=timezone.now() - timedelta(days=7)).order_by("-handled_at")[:50]
     site, slots, twice = Site.current(), [], []
     if WaitingEntry.objects.exists():
         coming = freed.still_to_come(request.user, site).select_related("appointment__specialty")
         slots = slots_for(list(coming.order_by("date", "appointment__time", "pk")[:MOST_SLOTS]), site)
-        twice = list(freed.given_twice(request.user, site).select_related("appointment__patient", "entry__patient"))
+        twice = list(freed.given_twice(request.user, site).select_related(*related[2:], "entry__patient"))
     seen = [call.appointment.patient_id for call in waiting + handled] + [pk for one in slots for pk in one.patient_ids]
     seen += [one.patient_id for offer in twice for one in (offer.appointment, offer.entry) if one]
     if seen:
@@ -44,8 +46,9 @@ def requests(request: StaffRequest) -> HttpResponse:
 @require_POST
 @requires(Action.CALL)
 def handle_request(request: StaffRequest, pk: int) -> HttpResponse:
-    call = get_object_or_404(recording.requests(request.user), pk=pk)
-    recording.mark_handled(call, "reopen" not in request.POST, request.user)
+    call = coming_after_all(request.user).filter(pk=pk).first()
+    call = call or get_object_or_404(cancellations_and_moves(request.user), pk=pk)
+    mark_handled(call, "reopen" not in request.POST, request.user)
     return redirect("requests")
 
 

@@ -52,10 +52,11 @@ def store(upload: Upload, reading: Reading, progress: Progress, consent: Consent
                 raise
 
 
-def stage_absence(upload: Upload, ids: list[int], staged: Staging, withdraw: bool) -> None:
-    kind = KINDS[upload.kind]
-    before = read_rows(kind.model, pd.Series(ids, dtype="Int64"))
-    staged.change(kind.model, before, before.assign(**kind.when_missing(withdraw)), upload.pk)
+def stage_values(upload: Upload, ids: list[int], staged: Staging, values: dict[str, str]) -> None:
+    """For records that the file does not have."""
+    model = KINDS[upload.kind].model
+    before = read_rows(model, pd.Series(ids, dtype="Int64"))
+    staged.change(model, before, before.assign(**values), upload.pk)
 
 
 def _stage(upload: Upload, reading: Reading, staged: Staging, progress: Progress, consent: Consent) -> dict[str, Any]:
@@ -80,7 +81,7 @@ def _stage(upload: Upload, reading: Reading, staged: Staging, progress: Progress
 
     changed_patients = patients.stage(rows, staged, upload.pk, only_fill_gaps=is_repeat)
     counts = _stage_records(kind, given, rows, staged, upload, changed_patients, is_repeat, progress)
-    stage_absence(upload, missing, staged, withdraw)
+    stage_values(upload, missing, staged, kind.when_missing(withdraw))
     return {
         **counts,
         "withdrawn": len(missing) if withdraw else 0,

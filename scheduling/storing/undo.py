@@ -1,4 +1,4 @@
-"""Take back the latest import, or withdraw what it left out."""
+"""Take back the latest import, or settle what an import left out."""
 
 from typing import Any
 
@@ -15,7 +15,7 @@ from scheduling.frames import dtype_of
 from scheduling.kinds import KINDS
 from scheduling.lookups import Probe
 from scheduling.models import Appointment, Patient, Presence, Status, Upload
-from scheduling.storing.importer import stage_absence
+from scheduling.storing.importer import stage_values
 from scheduling.storing.revisions import next_revision
 from scheduling.storing.staging import BATCH_ROWS, Staging, quote, staging
 
@@ -32,18 +32,22 @@ def require_latest(upload: Upload) -> None:
         raise UserError(_("That import is too old to be undone."))
 
 
-def withdraw_missing(upload: Upload, author: User) -> None:
+def settle_missing(upload: Upload, withdraw: bool, author: User) -> None:
+    """Those that a later file has had again are no longer missing, and are left alone."""
     with staging() as staged, next_revision():
-        require_latest(upload)
+        upload.refresh_from_db(fields=["state", "report"])
+        if upload.state != Upload.State.IMPORTED or not upload.report["missing"]:
+            return
         still_missing = Appointment.objects.filter(
             pk__among=upload.report["missing"], presence=Presence.MISSING, status=Status.BOOKED
         )
         ids = list(still_missing.values_list("pk", flat=True))
-        stage_absence(upload, ids, staged, withdraw=True)
+        values = KINDS[upload.kind].when_missing(withdraw=True) if withdraw else {"presence": Presence.LISTED.value}
+        stage_values(upload, ids, staged, values)
         staged.publish()
-        upload.report |= {"missing": [], "withdrawn": upload.report["withdrawn"] + len(ids)}
+        upload.report |= {"missing": [], "withdrawn": upload.report["withdrawn"] + withdraw * len(ids)}
         upload.save(update_fields=["report"])
-        audit.record(author, "withdrew missing appointments", upload.batch)
+        audit.record(author, "withdrew missing appointments" if withdraw else "kept missing appointments", upload.batch)
 
 
 def undo(upload: Upload, author: User | None) -> None:

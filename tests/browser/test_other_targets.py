@@ -82,10 +82,12 @@ def test_from_uploads_to_both_watch_lists(site, page):
     assert page.locator("nav.menu a").all_inner_texts() == ["Stays", "Emergency"]
     rows = page.locator("#cases tbody tr")
     rows.first.get_by_label("Note").fill("Bed and physiotherapy booked")
+    rows.last.get_by_label("Note").fill("Half a thou")
     rows.first.get_by_role("button", name="Mark reviewed").click()
 
     # Then the note is on the page and in the file
     expect(rows.first).to_contain_text("Reviewed")
+    expect(rows.last.get_by_label("Note")).to_have_value("Half a thou")
     review(page, "stays")
     with page.expect_download() as download:
         page.get_by_role("button", name="Excel").click()

@@ -120,6 +120,13 @@ def test_a_simulated_trial_recovers_a_planted_ten_points_by_intention_to_treat(t
     assert results.by_specialty == [("Cardiology", results.overall)]
     assert "Calling works here" in page.text
 
+    upload(rows.assign(status=np.where(missed, "attended", "no_show")))
+    worse = manager.get("/trial/").text
+    assert (
+        f"a rise of {100 * results.overall.points:.1f} points (95% interval {100 * results.overall.low:.1f} to" in worse
+    )
+    assert "would lower" not in worse
+
 
 def test_monitoring_shows_each_week_and_raises_an_alert_on_drift(upload, manager):
     upload(rows := cast.schedule(rows=400))

@@ -36,7 +36,7 @@ def json_value(value):
     return json.loads(value) if isinstance(value, str) and value[:1] in "{[" and value else value
 
 
-@pytest.mark.parametrize(("release", "calls"), [("0.1.0", 3), ("0.2.0", 4)])
+@pytest.mark.parametrize(("release", "calls"), [("0.1.0", 3), ("0.2.0", 4), ("0.2.1", 4)])
 def test_a_site_from_each_release_opens_whole(site, release, calls):
     (site.folder / "old").write_bytes(gzip.decompress((RELEASED_SITES / f"{release}.sqlite3.gz").read_bytes()))
     site.run("restore", "old")
@@ -85,7 +85,7 @@ def test_a_backup_of_a_running_embedded_site_restores_into_another_that_is_runni
 
 def test_a_first_history_and_a_restore_leave_every_index_and_foreign_key_in_place(site):
     def layout():
-        if "DATABASE_URL" not in site.environment:
+        if not site.environment["DATABASE_URL"]:
             return set(site.sql("SELECT sql FROM sqlite_master"))
         indexes = site.sql("SELECT indexdef FROM pg_indexes")
         return {*indexes, *site.sql("SELECT conname, pg_get_constraintdef(oid) FROM pg_constraint")}

@@ -173,6 +173,8 @@ def test_the_three_chances_reach_the_desk_the_card_the_session_and_the_api(train
     page = visit(agent, f"/arrivals/sessions/{largest.first.pk}/")
     assert page.context["options"][0].seen == pytest.approx(len(largest.bookings) - largest.expected[2], abs=0.1)
     assert Appointment.objects.get(pk=largest.first.pk).patient.code not in page.text
+    smallest = min(sessions, key=lambda one: len(one.bookings))
+    assert "none is given" in visit(agent, f"/arrivals/sessions/{smallest.first.pk}/").text
 
     # The simulated rush hour is the worst time to book
     picture = agent.post("/arrivals/best-times/", {"patient": "tardy1"}).context
@@ -182,6 +184,8 @@ def test_the_three_chances_reach_the_desk_the_card_the_session_and_the_api(train
     assert on_time[8] < on_time[14]
     assert agent.post("/arrivals/best-times/", {"patient": "00tardy1"}).context["patient"] == picture["patient"]
     assert "No patient with appointments" in agent.post("/arrivals/best-times/", {"patient": "nobody"}).text
+    newcomer = agent.post("/arrivals/best-times/", {"patient": ""}).context
+    assert dict(newcomer["weekdays"])["Tuesday"][newcomer["hours"].index(8)].chances[0] > on_time[8]
     assert "No schedule has arrived" in visit(agent, f"/arrivals/?day={cast.TODAY + timedelta(90)}").text
 
 

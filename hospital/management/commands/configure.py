@@ -17,11 +17,12 @@ class Command(SiteCommand):
         parser.add_argument("--country", type=str.upper, help="a two-letter code, such as CL")
         parser.add_argument("--time-zone", help="such as America/Santiago")
         parser.add_argument("--language", help="en or es")
+        parser.add_argument("--phone", help="for patients to ring")
         parser.add_argument("--latitude", help="the hospital's, in degrees")
         parser.add_argument("--longitude")
 
     def handle(self, **options: Any) -> None:
-        site, names = Site.current(), ("name", "country", "time_zone", "language", "latitude", "longitude")
+        site, names = Site.current(), ("name", "country", "time_zone", "language", "latitude", "longitude", "phone")
         for name in names:
             if options[name] is not None:
                 try:

@@ -44,6 +44,11 @@ def test_a_link_closes_at_the_appointment_and_then_looks_like_one_that_never_was
     clock.shift(timedelta(hours=14))
     expired, made_up = client.get(reminded.link()), client.get("/m/" + "a" * 22)
     assert (expired.status_code, expired.text, Call.objects.count()) == (404, made_up.text, 0)
+    reminded.noshow("configure", "--phone", "+1 303 000 0100")
+    in_spanish = client.get(reminded.link(), {"language": "es"}).text
+    assert [
+        text for text in ("Simulated Hospital", '"tel:+13030000100"', 'lang="es">\n') if text not in in_spanish
+    ] == []
 
 
 @pytest.mark.parametrize("change", [{"status": "cancelled"}, {"time": "12:00"}, {"date": "2026-11-02"}])

@@ -3,6 +3,7 @@
 import pytest
 
 from outreach.models import Call
+from scheduling.models import Upload
 from tests import cast
 from tests.outreach.messages.conftest import bookings
 from tests.outreach.messages.test_slots import waiting
@@ -58,8 +59,45 @@ def test_a_taken_slot_whose_patient_is_coming_after_all_is_shown(office):
     assert "Slots given twice" not in office.manager.get("/requests/").text
     office.manager.post(f"/calls/{Call.objects.get().token}/correct/", {"outcome": "confirmed"})
     assert "Slots given twice" in office.manager.get("/requests/").text
+    assert office.manager.get("/today/").context["open_requests"] == 1
     office.manager.post(f"/calls/{Call.objects.get(retracted=False).token}/correct/", {"outcome": "move"})
     assert "Slots given twice" not in office.manager.get("/requests/").text
+
+
+@pytest.mark.parametrize("is_correction", [False, True])
+def test_coming_after_a_handled_cancellation_is_a_request_until_it_is_booked_again(office, desk, is_correction):
+    def waiting_outcomes():
+        return [call.outcome for call in office.manager.get("/requests/").context["waiting"]]
+
+    office.load(bookings())
+    office.send()
+    office.answer("cancels")
+    office.manager.post(f"/requests/{Call.objects.get().pk}/")
+    agent = desk()
+    agent.open("p0000")
+    assert "They have asked to cancel or move" in agent.page
+    if is_correction:
+        office.manager.post(f"/calls/{Call.objects.get().token}/correct/", {"outcome": "confirmed"})
+    else:
+        agent.record("confirmed")
+    assert (waiting_outcomes(), office.manager.get("/today/").context["open_requests"]) == (["confirmed"], 1)
+
+    page = office.manager.post(f"/requests/{Call.objects.latest('pk').pk}/", follow=True)
+    assert (waiting_outcomes(), "book it again" in page.text) == ([], True)
+    agent.open("p0000")
+    agent.record("confirmed")
+    assert waiting_outcomes() == []
+
+
+@pytest.mark.parametrize(("answer", "reminded"), [("keep", ["+13035550001"]), ("withdraw", [])])
+def test_a_missing_appointment_gets_its_message_once_it_is_kept_even_after_other_uploads(office, answer, reminded):
+    office.load(bookings(2))
+    office.load(bookings(1))
+    report = Upload.objects.latest("pk").get_absolute_url()
+    office.load(waiting("first"), kind="waiting_list")
+    assert (office.send(), "No, keep them" in office.manager.get(report).text) == ([PHONE], True)
+    office.manager.post(f"{report}act/", {answer: ""})
+    assert (office.send(), "No, keep them" in office.manager.get(report).text) == (reminded, False)
 
 
 def test_an_undone_waiting_list_suggests_nobody(office):

@@ -24,6 +24,16 @@ def test_controls_get_no_message_for_counted_appointments_after_the_end(all_list
     assert set(office.send()) & controls == set()
 
 
+def test_pausing_messages_is_flagged_while_an_arm_needs_them(office):
+    def warned():
+        return ["none is being sent" in office.manager.get(page).text for page in ("/today/", "/trial/")]
+
+    start(office, "calls", "both")
+    assert warned() == [False, False]
+    office.manager.post("/messages/switch/", {"pause": ""})
+    assert warned() == [True, True]
+
+
 def test_an_earlier_appointment_counts_in_every_arm_or_none(all_listed):
     office = all_listed
     early = bookings(12, date=TOMORROW, specialty="Urology")

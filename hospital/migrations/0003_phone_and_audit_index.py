@@ -7,6 +7,16 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.AddField(
+            model_name="site",
+            name="phone",
+            field=models.CharField(
+                blank=True,
+                help_text="Shown on the page that a message links to.",
+                max_length=40,
+                verbose_name="phone for patients",
+            ),
+        ),
         migrations.AddIndex(
             model_name="auditentry",
             index=models.Index(fields=["action", "at"], name="audit_by_action"),
