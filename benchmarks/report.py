@@ -8,7 +8,7 @@ from benchmarks.harness import header, row
 from benchmarks.serving import BASELINE, UPLOAD
 from benchmarks.shapes import SHAPES, TEN_TIMES
 
-LIST, AGAINST_BASELINE = "Make the next day's list", "400k"
+LIST, CALL_LIST, AGAINST_BASELINE = "Make the next day's list", "call_list", "400k"
 MORE_ROWS = [*TEN_TIMES, ("40k", "crowded")]
 MOST_MEGABYTES = 8_192
 
@@ -43,7 +43,14 @@ def _checks(results: Results) -> Iterator[Check]:
             continue
         before, after, where = results[small], results[large], f"{large} over {small}"
         if (small, large) in TEN_TIMES:
-            yield LIST, where, after["waits"][LIST] / before["waits"][LIST], 1.5
+            for name in (LIST, UPLOAD):
+                yield name, where, after["waits"][name] / before["waits"][name], 1.5
+            yield (
+                CALL_LIST,
+                where,
+                after["commands"][CALL_LIST]["seconds"] / before["commands"][CALL_LIST]["seconds"],
+                1.5,
+            )
             yield from _worst("Time", where, before["pages"], after["pages"], 2)
             for name in filter(_must_be_linear, after["commands"]):
                 yield name, where, after["commands"][name]["seconds"] / before["commands"][name]["seconds"], 10

@@ -11,7 +11,7 @@ from outreach.lists.states import CHOSEN, State, about_it
 from outreach.models import Listing
 from outreach.scope import in_specialties_of
 from prediction import monitoring
-from scheduling.frames import read_frame
+from scheduling.frames import read_plain
 from scheduling.history.shaping import moments
 from scheduling.models import Contact, Status
 
@@ -31,7 +31,7 @@ def outcomes(user: User | None, weeks: int) -> pd.DataFrame:
     reached = Contact.objects.filter(about_it(), reached=True, date__gte=since)
     facts = {"reached": Q(Exists(reached)), "listed": CHOSEN, "missed": Q(appointment__status=Status.NO_SHOW)}
     known = known.annotate(**{name: ExpressionWrapper(fact, BooleanField()) for name, fact in facts.items()})
-    rows = read_frame(known, "date", "risk", *facts).astype(dict.fromkeys(facts, bool))
+    rows = read_plain(known, "date", "risk", *facts).astype(dict.fromkeys(facts, bool))
     return rows.assign(date=moments(rows["date"]))
 
 

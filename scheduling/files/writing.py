@@ -66,7 +66,7 @@ def _write_xlsx(tables: Iterable[pd.DataFrame], file: IO[bytes]) -> None:
             return None if pd.isna(value) else value
         value = ILLEGAL_CHARACTERS_RE.sub("", value)
         if not value.startswith(("=", "#")):  # which openpyxl would store as a formula or an error
-            return value
+            return value or None
         text = WriteOnlyCell(sheet, value)
         text.data_type = "s"
         return text
