@@ -12,7 +12,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from hospital import audit
-from hospital.audit_actions import ACTIONS
+from hospital.audit_actions import ACTIONS, DETAILS
 from hospital.models import AuditEntry, Closure, Site, User
 from hospital.roles import Role
 
@@ -100,7 +100,7 @@ class ActionFilter(admin.SimpleListFilter):
 
 @admin.register(AuditEntry)
 class AuditEntryAdmin(ReadOnlyAdmin):
-    list_display = ["at", "username", "what", "detail", "patient_count"]
+    list_display = ["at", "username", "what", "detail_in_words", "patient_count"]
     list_display_links = None
     list_filter = ["at", ActionFilter]
     search_fields = ["=username"]
@@ -110,6 +110,10 @@ class AuditEntryAdmin(ReadOnlyAdmin):
     @admin.display(description=_("what"))
     def what(self, entry: AuditEntry) -> str:
         return gettext(entry.action)
+
+    @admin.display(description=_("detail"))
+    def detail_in_words(self, entry: AuditEntry) -> str:
+        return str(DETAILS.get(entry.detail, entry.detail))
 
     @admin.display(description=_("patients"))
     def patient_count(self, entry: AuditEntry) -> int:

@@ -3,7 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
-from django.db import connections
+from django.db import connection, connections
+from django.db.models import QuerySet
+from django.db.models.expressions import RawSQL
 
 from hospital.models import AuditEntry, User
 
@@ -20,14 +22,19 @@ GUARDS = {
         "EXECUTE FUNCTION audit_refuses()",
     ],
 }
+# Each asks the index audit_by_patient.
+MENTIONS = {
+    "sqlite": "SELECT rowid FROM audit_by_patient(%s)",
+    "postgresql": "SELECT id FROM hospital_auditentry WHERE string_to_array(trim(patients), ' ') @> ARRAY[%s]",
+}
 
 
 def protect(using: str, **unused: Any) -> None:
     """After every migration, because SQLite loses a table's triggers when the table is altered."""
-    connection = connections[using]
-    if AuditEntry._meta.db_table in connection.introspection.table_names():
-        with connection.cursor() as cursor:
-            for statement in GUARDS[connection.vendor]:
+    database = connections[using]
+    if AuditEntry._meta.db_table in database.introspection.table_names():
+        with database.cursor() as cursor:
+            for statement in GUARDS[database.vendor]:
                 cursor.execute(statement)
 
 
@@ -36,3 +43,7 @@ def record(user: User | None, action: str, detail: str = "", patients: Iterable[
     numbers = " ".join(map(str, sorted(set(patients))))
     username = user.username if user else "(the server)"
     AuditEntry.objects.create(username=username, action=action, detail=detail, patients=numbers and f" {numbers} ")
+
+
+def entries_about(patient: int) -> QuerySet[AuditEntry]:
+    return AuditEntry.objects.filter(pk__in=RawSQL(MENTIONS[connection.vendor], [str(patient)])).order_by("pk")

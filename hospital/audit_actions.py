@@ -1,7 +1,11 @@
 """What the audit log can say. It is stored in English, and shown in the reader's language."""
 
+from typing import Any
+
 from django.utils.translation import gettext_noop
 
+# The words for a detail that is a code. The apps that own the codes add them.
+DETAILS: dict[str, Any] = {}
 ACTIONS = (
     gettext_noop("added a listing"),
     gettext_noop("added closure"),

@@ -8,10 +8,16 @@ class OutreachConfig(AppConfig):
     verbose_name = _("Calls")
 
     def ready(self) -> None:
+        from hospital.audit_actions import DETAILS
         from jobs import queue, scheduler
         from models_registry.apps import LIVE_MODEL_CHANGED
+        from models_registry.targets import WORDS
+        from outreach.models import Audience, Offer, Outcome
         from scheduling.apps import RECORDS_CHANGED
+        from scheduling.models import Restriction
 
+        DETAILS.update(Outcome.choices + Audience.choices + Offer.Answer.choices + Restriction.Reason.choices)
+        DETAILS.update({target: words.name for target, words in WORDS.items()}, no_messages=_("Wants no messages"))
         for event in (RECORDS_CHANGED, LIVE_MODEL_CHANGED, scheduler.EACH_MINUTE):
             queue.follow(event, queue.Task("outreach.lists.freshness.refresh_open_lists"))
             queue.follow(event, queue.Task("outreach.arrivals.day.refresh_called_days"))

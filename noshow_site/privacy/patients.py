@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from hospital import audit
 from hospital.errors import UserError
-from hospital.models import AuditEntry, User
+from hospital.models import User
 from models_registry.models import Prediction
 from outreach.models import Assignment, Call, Hold, Listing, Message, Offer, Preference
 from outreach.watch.cases import reviews_of
@@ -50,11 +50,7 @@ def export(patient: Patient, author: User | None) -> str:
         "offers": _rows(Offer.objects.filter(entry__patient=patient), "author__username"),
         "restrictions": _rows(patient.restrictions.all()),
         "trials": list(Assignment.objects.filter(patient=patient).values("trial_id", "is_control", "treatment")),
-        "seen_or_changed_by": list(
-            AuditEntry.objects.filter(patients__contains=f" {patient.pk} ")
-            .order_by("pk")
-            .values("at", "username", "action")
-        ),
+        "seen_or_changed_by": list(audit.entries_about(patient.pk).values("at", "username", "action")),
     }
     return json.dumps(held, cls=DjangoJSONEncoder, indent=2, ensure_ascii=False)
 

@@ -24,6 +24,7 @@ def tables(path):
         return {
             name: [as_values(row) for row in backup.execute(f"SELECT * FROM {name} ORDER BY 1")]
             for name in names - CHANGED_BY_COPYING
+            if not name.startswith("audit_by_patient")
         }
 
 
@@ -56,6 +57,18 @@ def test_a_site_from_each_release_opens_whole(site, release, calls):
         assert len(site.table("predict", target))
     site.serve()
     assert "Calling" in Staff(site, "manager", site.add_user("manager")).page("/model/1/").text
+
+
+def test_an_upgraded_site_still_tells_who_saw_a_patient(site):
+    (old := site.folder / "old").write_bytes(gzip.decompress((RELEASED_SITES / "0.2.0.sqlite3.gz").read_bytes()))
+    site.start_as(old)
+    [(number, code)] = site.sql(
+        "SELECT patient.id, patient.code FROM scheduling_patient AS patient JOIN hospital_auditentry "
+        "ON patients LIKE '% ' || patient.id || ' %' ORDER BY 1 LIMIT 1"
+    )
+    exported = subprocess.check_output([*site.command, "patient", "export"], input=code.encode(), env=site.environment)
+    actions = site.sql(f"SELECT action FROM hospital_auditentry WHERE patients LIKE '% {number} %' ORDER BY id")
+    assert [(entry["action"],) for entry in json.loads(exported)["seen_or_changed_by"]] == actions
 
 
 def test_a_backup_of_a_running_embedded_site_restores_into_another_that_is_running(site):

@@ -53,6 +53,8 @@ def test_the_admin_names_countries_and_actions_in_spanish(signed_in):
     audit.record(None, "made a backup")
     assert ">Alemania<" in administrator.get("/admin/hospital/site/1/change/").text
     assert '"field-what">hizo una copia' in administrator.get("/admin/hospital/auditentry/?action=made+a+backup").text
+    audit.record(None, "recorded a call", "no_answer")
+    assert '"field-detail_in_words">No contesta<' in administrator.get("/admin/hospital/auditentry/").text
 
 
 def test_spanish_months_have_no_capital(noshow, signed_in):

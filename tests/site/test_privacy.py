@@ -8,6 +8,7 @@ from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError
 
+from hospital import audit
 from noshow_site.privacy.retention import delete_what_is_due
 from outreach.models import Call
 from scheduling.models import Patient, Upload, UploadChunk
@@ -42,6 +43,12 @@ def test_one_patients_data_is_exported_whole(called, signed_in):
     assert (held["patient"]["name"], held["calls"][0]["note"]) == ("Zoe Singular", "Moved to Elsewhere")
     assert [len(held[name]) for name in ("appointments", "predictions", "restrictions")] == [1, 1, 1]
     assert {"username": "agent", "action": "recorded a call"}.items() <= held["seen_or_changed_by"][0].items()
+
+
+def test_the_audit_log_finds_a_patient_by_their_whole_number(db):
+    for detail, numbers in {"alone": [12], "among others": [1, 12, 300], "longer": [112, 120], "nobody": []}.items():
+        audit.record(None, "searched", detail, numbers)
+    assert [entry.detail for entry in audit.entries_about(12)] == ["alone", "among others"]
 
 
 @pytest.mark.parametrize("written_as", ["0098765", "98765.0"])
