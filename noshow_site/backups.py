@@ -19,8 +19,8 @@ from django.utils.translation import gettext as _
 
 from hospital import audit, database
 from hospital.errors import UserError
-from hospital.models import AuditEntry, User
-from noshow_site.privacy import erasures, opt_outs
+from hospital.models import AuditEntry, Pepper, User
+from noshow_site.privacy import kept_on_restore
 from noshow_site.table_copy import copy_rows
 from scheduling.models import Patient, Revision, Upload
 from scheduling.storing.indexes import built_afterwards, checked_afterwards
@@ -34,6 +34,7 @@ def back_up(path: Path) -> None:
     """A failure leaves whatever was at `path` before."""
     if path.exists() and path.stat().st_size and FIRST_MIGRATION not in _migrations_in(path):
         raise UserError(_("%s is not a NoShow backup, so it was not replaced. Choose another name.") % path)
+    Pepper.objects.get_or_create(pk=1)  # by which a restore tells this site's backups from another's
     audit.record(None, "made a backup")
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
         partial = Path(folder, "backup")
@@ -58,7 +59,7 @@ def restore(path: Path) -> Path | None:
             back_up(earlier := database.automatic_backup_path("before-restore"))
         with _opened(copy), _attached(copy), transaction.atomic():
             revision = Revision.objects.select_for_update().get_or_create(pk=1)[0].number
-            with erasures.repeated(FILE), opt_outs.carried_over():
+            with kept_on_restore.carried_over(FILE):
                 first_unused = new_ids(Patient, 1).start
                 _copy(FILE, DEFAULT_DB_ALIAS)
                 _number_patients_from(first_unused)
@@ -92,6 +93,8 @@ def _ask(path: Path, statement: str) -> list[Any]:
 
 
 def _require_backup(path: Path) -> None:
+    if not path.is_file():
+        raise UserError(_("There is no file %s.") % path)
     applied = _migrations_in(path)
     if FIRST_MIGRATION not in applied or _ask(path, "PRAGMA quick_check") != [("ok",)]:
         raise UserError(_("%s is not a NoShow backup, or is damaged. Nothing was changed.") % path)

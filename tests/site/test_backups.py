@@ -125,6 +125,48 @@ def test_a_restore_erases_again_whoever_was_erased_since_and_nobody_of_another_s
         assert sorted(site.table("export_file", "appointments")["patient_id"]) == left
 
 
+def test_deaths_and_opt_outs_outlast_a_restore_of_the_same_site_and_no_other(site):
+    def load(kind, *patients):
+        (site.folder / "rows.csv").write_text("patient_id,since\n" + "".join(f"{id},2026-10-01\n" for id in patients))
+        site.run("import_file", kind, "rows.csv")
+
+    def restricted():
+        return [sorted(site.table("export_file", kind)["patient_id"]) for kind in ("deaths", "opt_outs")]
+
+    load("opt_outs", "earlier", "dies")
+    site.run("backup", "backup")
+    load("deaths", "dies", "erased")
+    load("opt_outs", "newcomer")
+    subprocess.run([*site.command, "patient", "erase"], input=b"erased", env=site.environment, check=True)
+    site.run("restore", "backup")
+    assert restricted() == [["dies"], ["dies", "earlier", "newcomer"]]
+    assert site.sql("SELECT COUNT(*) FROM scheduling_restriction") == [(5,)]
+
+    (other := LiveSite(site.folder / "other")).run("backup", "backup")
+    site.run("restore", other.folder / "backup")
+    assert restricted() == [[], []]
+
+
+def test_a_restore_gives_back_no_access_that_was_taken_away(site):
+    def access():
+        return site.sql("SELECT username, role, password FROM hospital_user ORDER BY username")
+
+    for role in ("administrator", "manager"):
+        site.add_user(role)
+        site.run("api_token", role)
+    site.run("backup", "backup")
+    site.run("api_token", "manager", "--revoke")
+    for username, role in (("administrator", "agent"), ("successor", "administrator")):
+        site.run("add_user", username, role)
+    before = access()
+    site.add_user("analyst")
+    site.run("restore", "backup")
+    assert access() == before
+    assert site.sql("SELECT username FROM api_token JOIN hospital_user AS one ON one.id = user_id") == [
+        ("administrator",)
+    ]
+
+
 def test_a_backup_replaces_an_earlier_backup_and_no_other_file(site):
     (site.folder / "history.csv").write_text("patient_id,date")
     assert "was not replaced" in site.run("backup", "history.csv", check=False).stderr
