@@ -6,7 +6,7 @@ from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.formats import date_format
+from django.utils.formats import date_format, number_format
 from django.utils.html import format_html
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
@@ -19,7 +19,7 @@ from scheduling import exporting, uploads
 from scheduling.downloads import attachment, download
 from scheduling.forms import PRIVATE_USES, MappingForm, UploadForm
 from scheduling.kinds import KINDS, Kind
-from scheduling.models import Appointment, Presence, Status, Upload
+from scheduling.models import Status, Upload
 from scheduling.storing import undo
 
 RECENT_UPLOADS, MISSING_SHOWN = 15, 200
@@ -46,23 +46,20 @@ def detail(request: StaffRequest, pk: int) -> HttpResponse:
         return render(request, "scheduling/working.html", {"upload": upload, "job": queue.latest(upload.batch)})
     if upload.state == Upload.State.PREVIEW:
         return _preview(request, upload)
-    report = upload.report
-    is_settled_schedule = (
-        upload.state == Upload.State.IMPORTED and report.get("schedule_days") and not report["missing"]
-    )
+    report, missing = upload.report, undo.still_missing(upload)
+    missing_count = missing.count()
+    is_settled_schedule = upload.state == Upload.State.IMPORTED and report.get("schedule_days") and not missing_count
     if is_settled_schedule and "new" in request.GET and request.user.may(Action.SEE_CONTACTS):
         messages.success(request, _summary(upload))
         return redirect("list-for-upload", pk)
-    missing = Appointment.objects.filter(
-        pk__among=report.get("missing", [])[:MISSING_SHOWN], presence=Presence.MISSING, status=Status.BOOKED
-    )
-    if shown := list(missing.select_related("patient", "specialty").order_by("date", "time")):
+    if shown := list(missing.select_related("patient", "specialty").order_by("date", "time")[:MISSING_SHOWN]):
         audit.record(request.user, "saw missing appointments", upload.batch, [one.patient_id for one in shown])
     context = {
         "upload": upload,
         "kind": KINDS[upload.kind],
         "report": report,
         "missing": shown,
+        "missing_count": missing_count,
         "is_latest": upload.can_be_undone and upload == undo.latest_import(),
     }
     return render(request, "scheduling/report.html", context)
@@ -141,7 +138,9 @@ def _shown(kind: Kind, field: str, value: Any) -> Any:
         return date_format(date.fromisoformat(value), _("j M Y"))  # the month in words, so that a swap is plain to see
     if field == "status":
         return Status(value).label
-    return value[:5] if field == "time" else f"{value:g}" if isinstance(value, float) else value
+    if isinstance(value, float):
+        return number_format(f"{value:g}")
+    return value[:5] if field == "time" else value
 
 
 def _summary(upload: Upload) -> str:

@@ -11,11 +11,12 @@ from hospital.models import User
 from models_registry.models import NO_SHOW, Prediction
 from models_registry.reasons import in_words
 from outreach.arrivals import day
-from outreach.calls.recording import wrong_numbers
+from outreach.calls.recording import standing_calls, wrong_numbers
+from outreach.calls.requests import is_the_last_word
 from outreach.lists.days import Days
 from outreach.lists.households import LARGEST_HOUSEHOLD
 from outreach.lists.states import TO_CALL, State, arms_without_calls, restrictions_today, visible_listings, with_states
-from outreach.models import REQUESTS, Call, Message, Outcome
+from outreach.models import ABOUT_ITS_PRESENT_TIME, REQUESTS, Call, Message
 from outreach.scope import in_specialties_of
 from scheduling.models import Appointment, Patient, Restriction, Status
 from scheduling.phone_numbers import Phone, phones_in
@@ -30,6 +31,7 @@ class Coming:
     reasons: list[str]
     is_ticked: bool
     arrival: day.Arrival | None  # where lateness is predicted
+    request: str  # to cancel or move it, if that is the last thing that the patient said
 
     @property
     def key(self) -> str:
@@ -38,11 +40,6 @@ class Coming:
     @property
     def state_label(self) -> str:
         return str(State(self.listing.state).label) if self.listing else ""
-
-    @property
-    def request(self) -> str:
-        """If that is the last thing that the patient said about it."""
-        return str(Outcome(said).label) if self.listing and (said := self.listing.last_outcome) in REQUESTS else ""
 
 
 @dataclass(frozen=True)
@@ -72,6 +69,10 @@ class Card:
     @property
     def ticked(self) -> list[Coming]:
         return [coming for member in self.members for coming in member.coming if coming.is_ticked]
+
+    @property
+    def has_request(self) -> bool:
+        return any(one.request for one in self.ticked)
 
     @property
     def likely_late(self) -> day.Arrival | None:
@@ -104,6 +105,8 @@ def card_for(patient: Patient, agent: User) -> Card:
     )
     scored = day.scored(Appointment.objects.filter(pk__in=[one.pk for one in appointments]))
     arrivals = {one.appointment.pk: one for one in day.arrivals(list(scored))}
+    said = standing_calls().filter(is_the_last_word(), ABOUT_ITS_PRESENT_TIME, appointment__in=appointments)
+    requests = {(one.appointment_id, one.date): one.get_outcome_display() for one in said.filter(outcome__in=REQUESTS)}
     held, restrictions = (
         set(agent.holds.values_list("patient", flat=True)),
         list(restrictions_today().filter(patient__in=patients)),
@@ -128,6 +131,7 @@ def card_for(patient: Patient, agent: User) -> Card:
                     in_words(reasons[one.pk], one) if one.pk in reasons else [],
                     one in ticked,
                     arrivals.get(one.pk),
+                    requests.get((one.pk, one.date), ""),
                 )
                 for one in appointments
                 if one.patient_id == member.pk

@@ -8,7 +8,7 @@ from hospital import audit
 from hospital.models import Site, User
 from outreach.calls.recording import standing_calls
 from outreach.lists.states import about_it
-from outreach.models import REQUESTS, Call, Outcome
+from outreach.models import ABOUT_ITS_PRESENT_TIME, REQUESTS, Call, Offer, Outcome
 from outreach.scope import in_specialties_of
 from scheduling.models import Contact
 
@@ -27,9 +27,11 @@ def coming_after_all(user: User) -> QuerySet[Call]:
     # By id, and from the few that were handled, because confirmations are most of years of calls.
     handled = Call.objects.filter(pk__in=Contact.objects.filter(date__gte=today), handled_at__isnull=False)
     ids = list(handled.values_list("appointment", flat=True))
-    last = handled.filter(appointment=OuterRef("appointment"), date__still=OuterRef("date")).order_by("-handled_at")
+    same = Q(appointment=OuterRef("appointment"), date__still=OuterRef("date"))
+    last = handled.filter(same, ABOUT_ITS_PRESENT_TIME).order_by("-handled_at")
+    taken = Offer.objects.filter(same, answer=Offer.Answer.TAKEN)  # that is first a slot given twice
     said = standing_calls().filter(appointment__among=ids, date__gte=today, outcome__in=COMING)
-    waits = Q(last_handled=Outcome.CANCELS) & is_the_last_word()
+    waits = Q(last_handled=Outcome.CANCELS) & is_the_last_word() & ~Q(Exists(taken))
     said = said.alias(last_handled=Subquery(last.values("outcome")[:1]))
     return in_specialties_of(user, said.filter(Q(handled_at__isnull=False) | waits))
 

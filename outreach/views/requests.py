@@ -1,4 +1,5 @@
 from datetime import timedelta
+from operator import attrgetter
 
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -17,7 +18,7 @@ from outreach.slots import freed, offers
 from outreach.slots.suggestions import slots_for
 from scheduling.models import WaitingEntry
 
-MOST_REQUESTS, MOST_SLOTS = 500, 200
+MOST_REQUESTS, MOST_HANDLED, MOST_SLOTS = 500, 50, 200
 
 
 @requires(Action.CALL)
@@ -27,13 +28,15 @@ def requests(request: StaffRequest) -> HttpResponse:
     changed_minds = list(coming_after_all(request.user).select_related(*related).order_by("date", "pk"))
     waiting = [call for call in changed_minds if not call.handled_at]
     waiting += calls.filter(handled_at=None).order_by("date", "pk")[:MOST_REQUESTS]
-    handled = [call for call in changed_minds if call.handled_at]
-    handled += calls.filter(handled_at__gt=timezone.now() - timedelta(days=7)).order_by("-handled_at")[:50]
-    site, slots, twice = Site.current(), [], []
+    week_ago = timezone.now() - timedelta(days=7)
+    handled = [call for call in changed_minds if call.handled_at and call.handled_at > week_ago]
+    handled += calls.filter(handled_at__gt=week_ago).order_by("-handled_at")[:MOST_HANDLED]
+    handled.sort(key=attrgetter("handled_at"), reverse=True)
+    site, slots = Site.current(), []
     if WaitingEntry.objects.exists():
         coming = freed.still_to_come(request.user, site).select_related("appointment__specialty")
         slots = slots_for(list(coming.order_by("date", "appointment__time", "pk")[:MOST_SLOTS]), site)
-        twice = list(freed.given_twice(request.user, site).select_related(*related[2:], "entry__patient"))
+    twice = list(freed.given_twice(request.user, site).select_related(*related[2:], "entry__patient"))
     seen = [call.appointment.patient_id for call in waiting + handled] + [pk for one in slots for pk in one.patient_ids]
     seen += [one.patient_id for offer in twice for one in (offer.appointment, offer.entry) if one]
     if seen:

@@ -14,7 +14,7 @@ from hospital.models import Specialty, User
 from scheduling.frames import dtype_of
 from scheduling.kinds import KINDS
 from scheduling.lookups import Probe
-from scheduling.models import Appointment, Patient, Presence, Status, Upload
+from scheduling.models import Appointment, Change, Patient, Presence, Status, Upload
 from scheduling.storing.importer import stage_values
 from scheduling.storing.revisions import next_revision
 from scheduling.storing.staging import BATCH_ROWS, Staging, quote, staging
@@ -32,20 +32,26 @@ def require_latest(upload: Upload) -> None:
         raise UserError(_("That import is too old to be undone."))
 
 
+def still_missing(upload: Upload) -> QuerySet[Appointment]:
+    """Those that a later import has changed are that import's to ask about, and to undo."""
+    if upload.state != Upload.State.IMPORTED or not (ids := upload.report["missing"]):
+        return Appointment.objects.none()
+    later = Upload.objects.filter(revision__gt=upload.revision)
+    changed = Change.objects.filter(upload__in=later, table=Appointment._meta.label, row_id__among=ids)
+    missing = Appointment.objects.filter(pk__among=ids, presence=Presence.MISSING, status=Status.BOOKED)
+    return missing.exclude(pk__in=changed.values("row_id"))
+
+
 def settle_missing(upload: Upload, withdraw: bool, author: User) -> None:
-    """Those that a later file has had again are no longer missing, and are left alone."""
     with staging() as staged, next_revision():
         upload.refresh_from_db(fields=["state", "report"])
-        if upload.state != Upload.State.IMPORTED or not upload.report["missing"]:
+        if not (ids := list(still_missing(upload).values_list("pk", flat=True))):
             return
-        still_missing = Appointment.objects.filter(
-            pk__among=upload.report["missing"], presence=Presence.MISSING, status=Status.BOOKED
-        )
-        ids = list(still_missing.values_list("pk", flat=True))
         values = KINDS[upload.kind].when_missing(withdraw=True) if withdraw else {"presence": Presence.LISTED.value}
         stage_values(upload, ids, staged, values)
         staged.publish()
-        upload.report |= {"missing": [], "withdrawn": upload.report["withdrawn"] + withdraw * len(ids)}
+        unsettled = sorted(set(upload.report["missing"]) - set(ids))  # undoing a later import brings them back
+        upload.report |= {"missing": unsettled, "withdrawn": upload.report["withdrawn"] + withdraw * len(ids)}
         upload.save(update_fields=["report"])
         audit.record(author, "withdrew missing appointments" if withdraw else "kept missing appointments", upload.batch)
 

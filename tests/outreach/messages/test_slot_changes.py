@@ -1,14 +1,27 @@
 """Freed slots whose records change afterwards."""
 
 import pytest
+from django.urls import reverse
 
+from noshow_site.privacy.patients import erase
 from outreach.models import Call
-from scheduling.models import Upload
+from scheduling.models import Appointment, Patient, Upload
 from tests import cast
 from tests.outreach.messages.conftest import bookings
 from tests.outreach.messages.test_slots import waiting
 
 TOMORROW, PHONE, NEW = str(cast.TOMORROW), "+13035550000", "+13035550777"
+
+
+def waiting_outcomes(office):
+    return [call.outcome for call in office.manager.get("/requests/").context["waiting"]]
+
+
+def cancel_and_handle(office):
+    office.load(bookings())
+    office.send()
+    office.answer("cancels")
+    office.manager.post(f"/requests/{Call.objects.get().pk}/")
 
 
 def slots(office):
@@ -66,13 +79,7 @@ def test_a_taken_slot_whose_patient_is_coming_after_all_is_shown(office):
 
 @pytest.mark.parametrize("is_correction", [False, True])
 def test_coming_after_a_handled_cancellation_is_a_request_until_it_is_booked_again(office, desk, is_correction):
-    def waiting_outcomes():
-        return [call.outcome for call in office.manager.get("/requests/").context["waiting"]]
-
-    office.load(bookings())
-    office.send()
-    office.answer("cancels")
-    office.manager.post(f"/requests/{Call.objects.get().pk}/")
+    cancel_and_handle(office)
     agent = desk()
     agent.open("p0000")
     assert "They have asked to cancel or move" in agent.page
@@ -80,13 +87,69 @@ def test_coming_after_a_handled_cancellation_is_a_request_until_it_is_booked_aga
         office.manager.post(f"/calls/{Call.objects.get().token}/correct/", {"outcome": "confirmed"})
     else:
         agent.record("confirmed")
-    assert (waiting_outcomes(), office.manager.get("/today/").context["open_requests"]) == (["confirmed"], 1)
+    assert (waiting_outcomes(office), office.manager.get("/today/").context["open_requests"]) == (["confirmed"], 1)
 
     page = office.manager.post(f"/requests/{Call.objects.latest('pk').pk}/", follow=True)
-    assert (waiting_outcomes(), "book it again" in page.text) == ([], True)
+    assert (waiting_outcomes(office), "book it again" in page.text) == ([], True)
     agent.open("p0000")
     agent.record("confirmed")
-    assert waiting_outcomes() == []
+    assert waiting_outcomes(office) == []
+
+
+def test_confirming_a_time_that_was_booked_instead_is_no_request(office, desk):
+    cancel_and_handle(office)
+    office.load(bookings(time="15:00"))
+    agent = desk()
+    agent.open("p0000")
+    assert "They have asked to cancel or move" not in agent.page
+    agent.record("confirmed")
+    assert waiting_outcomes(office) == []
+
+
+def test_a_slot_is_not_booked_again_until_it_is_taken_back_from_whoever_was_given_it(office, desk):
+    cancel_and_handle(office)
+    office.load(waiting("first"), kind="waiting_list")
+    offer(office, "taken")
+    agent = desk()
+    agent.open("p0000")
+    agent.record("confirmed")
+    erase(Patient.objects.get(code="first"), None)  # which leaves no waiting list
+    [twice] = office.manager.get("/requests/").context["given_twice"]
+    assert (waiting_outcomes(office), office.manager.get("/today/").context["open_requests"]) == ([], 1)
+    office.manager.post(reverse("take-back-offer", args=[twice.pk]))
+    assert waiting_outcomes(office) == ["confirmed"]
+
+
+def test_the_card_warns_of_a_cancellation_after_an_unanswered_call(office, desk):
+    cancel_and_handle(office)
+    agent = desk()
+    agent.open("p0000")
+    agent.record("no_answer")
+    agent.open("p0000")
+    assert "They have asked to cancel or move" in agent.page
+
+
+def test_an_upload_asks_again_about_what_an_undone_one_had_brought_back(office):
+    office.load(bookings(3))
+    office.load(bookings(1))
+    report = Upload.objects.latest("pk").get_absolute_url()
+    office.load(bookings(2).tail(1).assign(specialty="Other"))
+    office.manager.post(f"{report}act/", {"keep": ""})
+    office.noshow("undo_import")
+    assert [one.patient.code for one in office.manager.get(report).context["missing"]] == ["p0001"]
+    office.manager.post(f"{report}act/", {"keep": ""})
+    assert len(office.send()) == 3
+
+
+def test_an_upload_leaves_alone_what_a_later_one_asks_about(office):
+    office.load(bookings(2))
+    office.load(bookings(1))
+    report = Upload.objects.latest("pk").get_absolute_url()
+    office.load(bookings(2, provider="B"))
+    office.load(bookings(1, provider="B"))
+    office.manager.post(f"{report}act/", {"withdraw": ""})
+    assert not Appointment.objects.exclude(status="booked").exists()
+    assert "No, keep them" in office.manager.get(Upload.objects.latest("pk").get_absolute_url()).text
 
 
 @pytest.mark.parametrize(("answer", "reminded"), [("keep", ["+13035550001"]), ("withdraw", [])])
