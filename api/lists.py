@@ -5,7 +5,6 @@ from uuid import uuid4
 
 from django.db.models import F
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router, Status
 from ninja.errors import HttpError
 
@@ -23,6 +22,7 @@ from outreach.calls.card import reachable
 from outreach.forms import CallForm
 from outreach.lists import freshness, rows
 from outreach.lists.days import Days, Span
+from outreach.models import Call
 from scheduling.models import Status as AppointmentStatus
 
 router = Router(tags=["Lists"])
@@ -84,14 +84,21 @@ def predictions(request: ApiRequest, response: HttpResponse, query: Query[DayQue
     return {"count": found.count(), "items": [{**one, "appointment_id": one["code"]} for one in page[query.rows]]}
 
 
-@router.post("/calls", auth=TokenAuth(Action.CALL), response={201: CallOut, **errors(404)}, summary="Record a call")
+@router.post(
+    "/calls", auth=TokenAuth(Action.CALL), response={201: CallOut, **errors(404, 409)}, summary="Record a call"
+)
 def record_call(request: ApiRequest, call: CallIn) -> Status:
-    appointment = get_object_or_404(reachable(request.auth), code=call.appointment_id)
+    if not (appointment := reachable(request.auth).filter(code=call.appointment_id).first()):
+        raise HttpError(404, "No appointment has that appointment_id.")
     about = [f"{appointment.pk} {call.date or appointment.date}"]
     form = CallForm(request.auth, call.model_dump() | {"token": call.call_id or uuid4(), "about": about})
     if not form.is_valid():
         raise HttpError(422, " ".join(str(message) for messages in form.errors.values() for message in messages))
     recording.record(form.said(), form.cleaned_data["about"], request.auth)
+    if not Call.objects.filter(
+        token=form.cleaned_data["token"], appointment=appointment, outcome=call.outcome
+    ).exists():
+        raise HttpError(409, "That call_id was already used for another appointment or outcome.")
     return Status(201, {"call_id": form.cleaned_data["token"]})
 
 

@@ -41,8 +41,8 @@ class RecordsIn(Schema):
 def send_file(request: ApiRequest, file: File[UploadedFile], options: Form[FileOptions]) -> Status:
     """It is imported in the background. Ask for the upload until its state is no longer `working`."""
     limits.check_bytes(file.size or 0)
-    if options.profile:
-        get_object_or_404(Profile, name=options.profile, kind=options.kind)
+    if options.profile and not Profile.objects.filter(name=options.profile, kind=options.kind).exists():
+        raise HttpError(404, f"There is no such profile for {options.kind}.")
     upload = Upload(kind=options.kind, author=request.auth, profile_name=options.profile)
     uploads.receive(
         file,

@@ -12,7 +12,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from hospital import audit
-from hospital.audit_actions import ACTIONS, DETAILS
+from hospital.audit_actions import ACTIONS, detail_in_words, in_words
 from hospital.models import AuditEntry, Closure, Site, User
 from hospital.roles import Role
 
@@ -89,10 +89,10 @@ admin.site.register(Closure, AuditedAdmin, list_display=["date", "reason"])
 
 
 class ActionFilter(admin.SimpleListFilter):
-    title, parameter_name = _("what"), "action"
+    title, parameter_name = _("action"), "action"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return sorted(((action, gettext(action)) for action in ACTIONS), key=lambda pair: pair[1])
+        return sorted(((action, in_words(action)) for action in ACTIONS), key=lambda pair: pair[1])
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[AuditEntry]) -> QuerySet[AuditEntry]:
         return queryset.filter(action=self.value()) if self.value() else queryset
@@ -100,21 +100,26 @@ class ActionFilter(admin.SimpleListFilter):
 
 @admin.register(AuditEntry)
 class AuditEntryAdmin(ReadOnlyAdmin):
-    list_display = ["at", "username", "what", "detail_in_words", "patient_count"]
+    list_display = ["at", "who", "what", "about", "patient_count"]
     list_display_links = None
     list_filter = ["at", ActionFilter]
     search_fields = ["=username"]
+    search_help_text = _("A whole username. To learn who saw a patient, export that patient's data.")
     ordering = ["-pk"]
     show_full_result_count = False
 
+    @admin.display(description=_("who"))
+    def who(self, entry: AuditEntry) -> str:
+        return gettext(audit.SERVER) if entry.username == audit.SERVER else entry.username
+
     @admin.display(description=_("what"))
     def what(self, entry: AuditEntry) -> str:
-        return gettext(entry.action)
+        return in_words(entry.action)
 
     @admin.display(description=_("detail"))
-    def detail_in_words(self, entry: AuditEntry) -> str:
-        return str(DETAILS.get(entry.detail, entry.detail))
+    def about(self, entry: AuditEntry) -> str:
+        return detail_in_words(entry.detail)
 
     @admin.display(description=_("patients"))
-    def patient_count(self, entry: AuditEntry) -> int:
-        return len(entry.patients.split())
+    def patient_count(self, entry: AuditEntry) -> int | None:
+        return len(entry.patients.split()) or None

@@ -6,9 +6,11 @@ from typing import Any
 from django.db import connection, connections
 from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
+from django.utils.translation import gettext_noop
 
 from hospital.models import AuditEntry, User
 
+SERVER = gettext_noop("(the server)")
 GUARDS = {
     "sqlite": [
         f"CREATE TRIGGER IF NOT EXISTS audit_refuses_{change} BEFORE {change} ON hospital_auditentry "
@@ -41,7 +43,7 @@ def protect(using: str, **unused: Any) -> None:
 def record(user: User | None, action: str, detail: str = "", patients: Iterable[int] = ()) -> None:
     """Without a user it was a command or the site itself. `detail` must not identify a patient."""
     numbers = " ".join(map(str, sorted(set(patients))))
-    username = user.username if user else "(the server)"
+    username = user.username if user else SERVER
     AuditEntry.objects.create(username=username, action=action, detail=detail, patients=numbers and f" {numbers} ")
 
 

@@ -1,11 +1,20 @@
 """What the audit log can say. It is stored in English, and shown in the reader's language."""
 
+import re
 from typing import Any
 
-from django.utils.translation import gettext_noop
+from django.utils.translation import gettext, gettext_noop
+from django.utils.translation import gettext_lazy as _
 
 # The words for a detail that is a code. The apps that own the codes add them.
 DETAILS: dict[str, Any] = {}
+WITH_A_NUMBER = {
+    "upload %s": _("upload %s"),
+    "training %s": _("training %s"),
+    "%s rows": _("%s rows"),
+    "%s patients": _("%s patients"),
+}
+REWORDED = {"changed trainingsettings": _("changed the training settings")}
 ACTIONS = (
     gettext_noop("added a listing"),
     gettext_noop("added closure"),
@@ -19,7 +28,7 @@ ACTIONS = (
     gettext_noop("changed the list settings"),
     gettext_noop("changed the message settings"),
     gettext_noop("changed the wording of messages"),
-    gettext_noop("changed trainingsettings"),
+    *REWORDED,
     gettext_noop("changed user"),
     gettext_noop("corrected a call"),
     gettext_noop("corrected contact details"),
@@ -69,3 +78,13 @@ ACTIONS = (
     gettext_noop("undid an import"),
     gettext_noop("withdrew missing appointments"),
 )
+
+
+def in_words(action: str) -> str:
+    return str(REWORDED.get(action) or gettext(action))
+
+
+def detail_in_words(detail: str) -> str:
+    if (number := re.search(r"\d+", detail)) and (words := WITH_A_NUMBER.get(detail.replace(number[0], "%s"))):
+        return words % number[0]
+    return str(DETAILS.get(detail, detail))

@@ -218,5 +218,5 @@ class AuditEntry(models.Model):
     patients = models.TextField(blank=True)  # row numbers between spaces; never the hospital's ids
 
     class Meta:
-        verbose_name, verbose_name_plural = _("audit entry"), _("audit log")
+        verbose_name, verbose_name_plural = _("audit entry"), _("audit log entries")
         indexes = [models.Index(fields=["action", "at"], name="audit_by_action")]  # each message asks about restores

@@ -40,12 +40,12 @@ class ModelVersionAdmin(ReadOnlyAdmin):
         "is_live",
         "created_at",
         "trained_until",
-        "method",
+        "how_trained",
         "auc",
         "report_link",
         "switch",
     ]
-    fields = ["target", "number", "is_live", "method", "created_at", "trained_until", "decision", "report_link"]
+    fields = ["target", "number", "is_live", "how_trained", "created_at", "trained_until", "decision", "report_link"]
     inlines = [SpecialtyModelInline]
     list_filter = ["target"]
     list_per_page = 25
@@ -53,9 +53,16 @@ class ModelVersionAdmin(ReadOnlyAdmin):
     def get_urls(self) -> list[URLPattern]:
         return [path("<int:pk>/make-live/", make_live, name="make-live"), *super().get_urls()]
 
+    @admin.display(description=_("method"))
+    def how_trained(self, version: ModelVersion) -> str:
+        return version.how_trained
+
     @admin.display(description=_("held-out AUC"))
     def auc(self, version: ModelVersion) -> str:
-        return decimal((version.report["overall"]["model"] or {}).get("auc"), 3)
+        """Of what was trained, since the overall figures of a version for one specialty are its base's."""
+        name = version.report.get("retrained", {}).get("specialty")
+        judged = version.report["specialties"].get(name, {}) if name else version.report["overall"]
+        return decimal((judged.get("model") or {}).get("auc"), 3) + (f" ({name})" if name else "")
 
     @admin.display(description=_("when it was trained"))
     def decision(self, version: ModelVersion) -> str:

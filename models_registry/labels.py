@@ -1,6 +1,9 @@
 """The names of features, topics and algorithms, in the reader's words."""
 
+import re
+
 from django.utils.dates import WEEKDAYS
+from django.utils.formats import get_format
 from django.utils.translation import gettext_lazy as _
 
 from prediction.catalogue import BANDS
@@ -15,7 +18,7 @@ LABELS = {
     "other_bookings": _("Other bookings"),
     "bookings_pending": _("Other bookings"),
     "lead": _("Wait since booking"),
-    "lead_days": _("Wait since booking"),
+    "lead_days": _("Days since booking"),
     "booked_at": _("When it was booked"),
     "booking_hour": _("Hour of booking"),
     "load": _("How busy the day is"),
@@ -92,6 +95,7 @@ ALGORITHMS = {
 }
 SPECIAL_LEVELS = {"(other)": _("Others, merged"), "(unknown)": _("Not known")}
 YES_OR_NO = ("is_new", "is_afternoon", "before_holiday", "after_holiday")
+NUMBERS = re.compile(r"-?\d+(\.\d+)?( – -?\d+(\.\d+)?)?")
 FATES = {"chosen": _("Chosen"), "finalist": _("Runner-up"), "dropped": _("Dropped early"), "failed": _("Failed")}
 
 
@@ -115,7 +119,9 @@ def level_label(group: str, level: str) -> str:
             return WEEKDAYS[int(level)].title()
         case "weather":
             return str(Weather.Conditions(level).label)
-    return level if "diagnosis" in group else level.title()
+    if "diagnosis" in group:
+        return level
+    return level.replace(".", get_format("DECIMAL_SEPARATOR")) if NUMBERS.fullmatch(level) else level.title()
 
 
 def column_label(feature: str, level: str | None) -> str:

@@ -47,6 +47,13 @@ class ModelVersion(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("report", args=[self.pk])
 
+    @property
+    def how_trained(self) -> str:
+        if not (retrained := self.report.get("retrained")):
+            return str(METHOD_NAMES[self.method])
+        only = _("Only %s retrained") % retrained["specialty"]
+        return f"{only}: {METHOD_NAMES[retrained['method']]}" if "method" in retrained else only
+
 
 class SpecialtyModel(models.Model):
     """One specialty's part of a version, with its measures on later dates than it was trained on."""

@@ -84,11 +84,6 @@ class Confusion:
         margins = (self.tp + self.fp) * (self.tp + self.fn) * (self.tn + self.fp) * (self.tn + self.fn)
         return _ratio(self.tp * self.tn - self.fp * self.fn, sqrt(max(margins, 0)))
 
-    @property
-    def rate_if_calls_work(self) -> float:
-        """The no-show rate that is left if everybody called attends."""
-        return _ratio(self.fn, self.tp + self.fp + self.fn + self.tn)
-
 
 @dataclass(frozen=True)
 class ClassConfusion:

@@ -42,10 +42,10 @@ def read_frame(rows: QuerySet[Any], *names: str, **renamed: str) -> pd.DataFrame
     return pd.concat(batches or [pd.DataFrame(columns=list(paths)).astype(types)], ignore_index=True)
 
 
-def read_plain(rows: QuerySet[Any], *names: str, **renamed: str) -> pd.DataFrame:
+def read_plain(rows: QuerySet[Any], *names: str) -> pd.DataFrame:
     """`read_frame` in no order, for values that never hold a comma. Each column comes as one text, which is quicker."""
-    paths = {name: name for name in names} | renamed
-    texts = rows.aggregate(**{f"joined_{name}": _Joined(path) for name, path in paths.items()}).values()
+    paths = {name: name for name in names}
+    texts = rows.aggregate(**{f"joined_{name}": _Joined(name) for name in names}).values()
     columns = {}
     for (name, field), text in zip(_fields(rows, paths).items(), texts, strict=True):
         values = pc.split_pattern(pa.array([text], pa.large_string()), ",").flatten()

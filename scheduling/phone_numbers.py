@@ -31,7 +31,7 @@ class Phone:
     @property
     def spaced(self) -> str:
         """As it is easiest to read and dial."""
-        return _spaced(self.text) if self.is_usable and self.text.startswith("+") else self.text
+        return readable_phone(self.text)
 
 
 def phones_in(cell: str, country: str) -> list[Phone]:

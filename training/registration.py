@@ -61,7 +61,7 @@ def _report(run: TrainingRun, report: dict[str, Any], base: ModelVersion | None)
         | {name: figures for name, figures in report[section].items() if name == run.specialty}
         for section in ("specialties", "candidates", "importance")
     }
-    return base.report | merged | {"retrained": {"specialty": run.specialty, "from": base.number}}
+    return base.report | merged | {"retrained": {"specialty": run.specialty, "from": base.number, "method": run.method}}
 
 
 def _save_specialties(

@@ -34,4 +34,9 @@ def running(statements: dict[str, list[str]]) -> Callable[[Any, Any], None]:
 class Migration(migrations.Migration):
     dependencies = [("hospital", "0003_phone_and_audit_index")]
 
-    operations = [migrations.RunPython(running(MAKE), running(DROP))]
+    operations = [
+        migrations.RunPython(running(MAKE), running(DROP)),
+        migrations.AlterModelOptions(
+            "auditentry", {"verbose_name": "audit entry", "verbose_name_plural": "audit log entries"}
+        ),
+    ]

@@ -146,7 +146,7 @@ class Migration(migrations.Migration):
                     models.CharField(
                         choices=[
                             ("reading", "Being read"),
-                            ("preview", "Waiting for your check"),
+                            ("preview", "Waiting to be checked"),
                             ("imported", "Imported"),
                             ("refused", "Not imported"),
                             ("undoing", "Being undone"),

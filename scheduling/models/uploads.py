@@ -25,7 +25,7 @@ class Profile(models.Model):
 class Upload(models.Model):
     class State(models.TextChoices):
         READING = "reading", _("Being read")
-        PREVIEW = "preview", _("Waiting for your check")
+        PREVIEW = "preview", _("Waiting to be checked")
         IMPORTED = "imported", _("Imported")
         REFUSED = "refused", _("Not imported")
         UNDOING = "undoing", _("Being undone")

@@ -33,7 +33,12 @@ class Problems:
         return table.assign(gravity=gravity).sort_values(["gravity", "row"], kind="stable").drop(columns="gravity")
 
     def _all(self) -> pd.DataFrame:
-        return pd.concat(self._found or [pd.DataFrame(columns=["row", "column", "cause", "effect"])], ignore_index=True)
+        """A doubt about a row that is not imported would say that it is kept."""
+        found = pd.concat(
+            self._found or [pd.DataFrame(columns=["row", "column", "cause", "effect"])], ignore_index=True
+        )
+        is_doubt = found["effect"] == Effect.ODD.value
+        return found[~(is_doubt & found["row"].isin(found["row"][~is_doubt]))]
 
 
 def describe(problem: dict[Any, Any]) -> str:

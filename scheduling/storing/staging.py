@@ -107,9 +107,7 @@ class Staging:
                 name = self.tables[table] = f"staged_{len(self.tables)}"
                 source = quote(table.model._meta.db_table)
                 cursor.execute(f"CREATE TEMPORARY TABLE {name} AS SELECT {columns} FROM {source} LIMIT 0")
-                if (
-                    connection.vendor == "postgresql"
-                ):  # which does not keep rows in order, and a model depends on theirs
+                if connection.vendor == "postgresql":  # which keeps no order of rows, and a model depends on it
                     cursor.execute(f"ALTER TABLE {name} ADD COLUMN rowid bigserial")
             for start in range(0, len(rows), BATCH_ROWS):
                 batch = pa.Table.from_pandas(rows.iloc[start : start + BATCH_ROWS], preserve_index=False)

@@ -2,7 +2,7 @@ import pytest
 from django.core.management import CommandError
 
 from hospital.models import Specialty
-from scheduling.models import Appointment, Contact, Patient
+from scheduling.models import Appointment, Contact, Patient, Upload
 from tests import cast
 
 DAY = "patient_id,date,time,specialty\n1,2026-10-22,08:00,Eye\n2,2026-10-22,09:00,Eye\n3,2026-10-22,09:00,Skin\n"
@@ -173,6 +173,13 @@ def test_an_unusable_row_stops_the_import_unless_it_is_skipped(noshow, row, mess
     assert (Appointment.objects.count(), Patient.objects.count(), Specialty.objects.count()) == (1, 1, 0)
     assert "1 added, 0 updated, 0 unchanged, 0 withdrawn, 1 skipped" in noshow.load(content, "--skip-bad-rows")
     assert noshow.stored("appointment_id", "patient_id") == [("a", "1"), ("b", "2")]
+
+
+def test_a_skipped_row_is_not_also_said_to_be_kept(noshow):
+    rows = "patient_id,date,age\n1,2026-10-22,300\n,2026-10-22,300\n"
+    noshow.load(rows, "--skip-bad-rows")
+    effects = {(one["row"], one["effect"]) for one in Upload.objects.get().report["problems"]}
+    assert effects == {(2, "The row is kept"), (3, "The row cannot be used")}
 
 
 def test_every_problem_can_be_written_out_and_none_quotes_a_cell(noshow):

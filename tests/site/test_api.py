@@ -153,6 +153,8 @@ def test_the_list_comes_in_pages_and_a_call_takes_its_patient_off_it(trained, ap
 
     call = {"appointment_id": expected[0], "outcome": "confirmed", "call_id": str(uuid.uuid4())}
     assert [api.send("calls", call).status_code for _ in range(2)] == [201, 201]
+    for other in ({"appointment_id": expected[1]}, {"outcome": "cancels"}):
+        assert api.send("calls", call | other).status_code == 409
     assert (Call.objects.get().author.username, api.get("/api/v1/list", {"limit": 5, "offset": 5}).json()) == (
         "feed",
         pages[1],

@@ -54,7 +54,9 @@ def test_the_admin_names_countries_and_actions_in_spanish(signed_in):
     assert ">Alemania<" in administrator.get("/admin/hospital/site/1/change/").text
     assert '"field-what">hizo una copia' in administrator.get("/admin/hospital/auditentry/?action=made+a+backup").text
     audit.record(None, "recorded a call", "no_answer")
-    assert '"field-detail_in_words">No contesta<' in administrator.get("/admin/hospital/auditentry/").text
+    audit.record(None, "exported predictions", "32 rows")
+    page = administrator.get("/admin/hospital/auditentry/").text
+    assert all(f">{words}<" in page for words in ("No contesta", "32 filas", "(el servidor)"))
 
 
 def test_spanish_months_have_no_capital(noshow, signed_in):

@@ -92,6 +92,14 @@ def test_retraining_one_specialty_leaves_the_others_as_they_were(trained):
         trained.train("--specialty", "Eye")
 
 
+def test_a_version_for_one_specialty_is_listed_with_what_was_trained(trained, signed_in):
+    trained.train("--specialty", "cardiology", "--method", "study")
+    auc = ModelVersion.objects.first().specialties.get(specialty="Cardiology").auc
+    page = signed_in("analyst").get("/admin/models_registry/modelversion/").text
+    assert "Only Cardiology retrained: The study&#x27;s method" in page
+    assert f"{auc:.3f} (Cardiology)" in page
+
+
 def test_a_failed_candidate_or_specialty_does_not_fail_the_run(noshow, monkeypatch):
     def fit_part(target, part, *arguments, real=pipeline.fit_part):
         return 1 / 0 if part.name == "Dermatology" else real(target, part, *arguments)
