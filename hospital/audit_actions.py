@@ -6,9 +6,8 @@ from typing import Any
 from django.utils.translation import gettext, gettext_noop
 from django.utils.translation import gettext_lazy as _
 
-# The words for a detail that is a code. The apps that own the codes add them.
-DETAILS: dict[str, Any] = {}
-WITH_A_NUMBER = {
+# The words for a detail, with %s for its number. Apps add the codes that they own.
+DETAILS: dict[str, Any] = {
     "upload %s": _("upload %s"),
     "training %s": _("training %s"),
     "%s rows": _("%s rows"),
@@ -85,6 +84,6 @@ def in_words(action: str) -> str:
 
 
 def detail_in_words(detail: str) -> str:
-    if (number := re.search(r"\d+", detail)) and (words := WITH_A_NUMBER.get(detail.replace(number[0], "%s"))):
-        return words % number[0]
+    if (number := re.search(r"\d+", detail)) and (words := DETAILS.get(detail.replace(number[0], "%s"))):
+        return str(words) % number[0]
     return str(DETAILS.get(detail, detail))

@@ -1,5 +1,6 @@
 from django.apps import AppConfig
 from django.conf import settings
+from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 
 
@@ -17,7 +18,9 @@ class OutreachConfig(AppConfig):
         from scheduling.models import Restriction
 
         DETAILS.update(Outcome.choices + Audience.choices + Offer.Answer.choices + Restriction.Reason.choices)
-        DETAILS.update({target: words.name for target, words in WORDS.items()}, no_messages=_("Wants no messages"))
+        DETAILS["no_messages"] = _("Wants no messages")
+        for target, words in WORDS.items():
+            DETAILS.update({target: words.name, f"{target} %s": format_lazy("{} %s", words.name)})
         for event in (RECORDS_CHANGED, LIVE_MODEL_CHANGED, scheduler.EACH_MINUTE):
             queue.follow(event, queue.Task("outreach.lists.freshness.refresh_open_lists"))
             queue.follow(event, queue.Task("outreach.arrivals.day.refresh_called_days"))

@@ -55,8 +55,9 @@ def test_the_admin_names_countries_and_actions_in_spanish(signed_in):
     assert '"field-what">hizo una copia' in administrator.get("/admin/hospital/auditentry/?action=made+a+backup").text
     audit.record(None, "recorded a call", "no_answer")
     audit.record(None, "exported predictions", "32 rows")
+    audit.record(None, "made a model live", "no_show 2")
     page = administrator.get("/admin/hospital/auditentry/").text
-    assert all(f">{words}<" in page for words in ("No contesta", "32 filas", "(el servidor)"))
+    assert all(f">{words}<" in page for words in ("No contesta", "32 filas", "Inasistencias 2", "(el servidor)"))
 
 
 def test_spanish_months_have_no_capital(noshow, signed_in):
