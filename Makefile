@@ -15,12 +15,12 @@ test: $(VENV)/requirements-dev.txt
 ifdef ARGS
 	$(PYTEST) $(ARGS)
 else
-	$(PYTEST) -m "not site"
+	$(PYTEST) -m "not site and not slow"
 	$(WITH_SERVERS) $(PYTEST) tests/browser/test_first_day.py tests/browser/test_working_day.py
 endif
 
 test-all: test
-	$(PYTEST) -m site
+	$(PYTEST) -m "site or slow"
 	$(WITH_SERVERS) $(PYTEST) -m "database or site"
 
 # ARGS="--help" says how to run a part.

@@ -207,6 +207,7 @@ def test_cancellations_and_moves_wait_for_the_clinic_until_they_are_handled(list
     assert ([call.outcome for call in page["waiting"]], page["handled"][0].handled_by) == (["cancels"], manager.user)
 
 
+@pytest.mark.slow
 def test_twenty_agents_at_once_get_no_patient_twice_and_lose_no_outcome(committing_db, trained, upload, desk):
     upload(cast.schedule(rows=900))
     listed = trained.table("call_list")["patient_id"].tolist()

@@ -144,6 +144,7 @@ def test_monitoring_shows_a_quarter_and_on_request_a_year(trained, manager):
     assert (len(quarter), year[:13], 13 < len(year) <= 52) == (13, quarter, True)
 
 
+@pytest.mark.slow
 def test_retraining_after_months_of_calls_that_work_does_not_lower_those_who_were_called(noshow):
     Site.objects.create(name="Simulated Hospital", country="US", time_zone="UTC")
     hospital, rng = SimulatedHospital(patients=1_200, specialties=2), np.random.default_rng(0)

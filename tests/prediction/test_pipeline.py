@@ -64,6 +64,7 @@ def test_a_same_day_booking_gets_the_low_risk_of_its_kind(replayed):
     assert not scored["flagged"].any()
 
 
+@pytest.mark.slow
 def test_a_specialty_with_a_pattern_of_its_own_leans_on_its_own_model():
     records = cast.as_records(simulate(16_000, cast.TODAY, specialties=12, seed=2))
     odd_one, rng = records["specialty"] == "Cardiology", np.random.default_rng(0)
@@ -102,6 +103,7 @@ def test_a_history_of_ids_and_dates_alone_is_enough():
     assert auc(missed, scored["risk"].to_numpy()).value > 0.58
 
 
+@pytest.mark.slow
 def test_the_studys_method_tries_all_eight_algorithms_on_their_grids():
     small = {
         name: grid | ({"n_estimators": [4]} if name not in ("logistic", "svm") else {})

@@ -30,6 +30,7 @@ def test_help_loads_no_machine_learning_library(tmp_path):
         assert not re.search("sklearn|xgboost|imblearn", result.stderr)
 
 
+@pytest.mark.slow
 def test_a_failing_command_gives_one_line(tmp_path):
     site = LiveSite(tmp_path)
     for arguments in (

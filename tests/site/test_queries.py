@@ -1,5 +1,7 @@
 from datetime import timedelta
 
+import pytest
+
 from benchmarks import past_use
 from benchmarks.queries import count_queries
 from benchmarks.visits import TARGETS
@@ -9,6 +11,7 @@ from outreach.models import Call
 from tests import cast
 
 
+@pytest.mark.slow
 def test_no_page_makes_more_queries_as_rows_grow(trained, settings):
     settings.MESSAGE_CHANNELS, settings.PUBLIC_URL = ["sms"], "https://hospital.example"
     user, yesterday = User.objects.set_up("administrator", "administrator", None), cast.TODAY - timedelta(1)

@@ -121,6 +121,7 @@ def test_nothing_known_only_from_the_day_of_admission_on_changes_a_feature(nosho
     assert extended_stay().features(before, np.ones(len(before), bool), WorkingDays())["admissions"].max() > 20
 
 
+@pytest.mark.slow
 def test_on_shuffled_labels_both_methods_report_chance_where_smote_before_the_split_would_not(noshow, quick_study):
     rows = admissions(3_000).dropna(subset="discharged_on")
     days = (pd.to_datetime(rows.pop("discharged_on")) - pd.to_datetime(rows.pop("admitted_on"))).dt.days
