@@ -104,7 +104,6 @@ class AuditEntryAdmin(ReadOnlyAdmin):
     list_display_links = None
     list_filter = ["at", ActionFilter]
     search_fields = ["=username"]
-    search_help_text = _("A whole username. To learn who saw a patient, export that patient's data.")
     ordering = ["-pk"]
     show_full_result_count = False
 
