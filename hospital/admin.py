@@ -107,7 +107,7 @@ class AuditEntryAdmin(ReadOnlyAdmin):
     ordering = ["-pk"]
     show_full_result_count = False
 
-    @admin.display(description=_("who"))
+    @admin.display(description=_("who"), ordering="username")
     def who(self, entry: AuditEntry) -> str:
         return gettext(audit.SERVER) if entry.username == audit.SERVER else entry.username
 
@@ -115,7 +115,7 @@ class AuditEntryAdmin(ReadOnlyAdmin):
     def what(self, entry: AuditEntry) -> str:
         return in_words(entry.action)
 
-    @admin.display(description=_("detail"))
+    @admin.display(description=_("detail"), ordering="detail")
     def about(self, entry: AuditEntry) -> str:
         return detail_in_words(entry.detail)
 
